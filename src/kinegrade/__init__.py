@@ -1,0 +1,1 @@
+"""Measure and grade clinical exams from ordinary video."""

@@ -1,0 +1,1 @@
+"""From `Motion` to `Findings`: a package an exam."""

@@ -1,0 +1,1 @@
+"""Resampling, gaps, filters and peaks, for series in which missing is NaN."""
