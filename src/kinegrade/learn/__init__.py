@@ -1,0 +1,1 @@
+"""From `Findings` to `Grade`: methods, decision rules, ranges and the model that holds them."""

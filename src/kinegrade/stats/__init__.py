@@ -1,0 +1,1 @@
+"""Subject splits, metrics and intervals."""
