@@ -1,0 +1,1 @@
+"""Pages and tables for people to read. Every page is one file that loads nothing."""
