@@ -1,0 +1,54 @@
+"""Lengths and angles of a hand, frame by frame. None depends on which way is up."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from kinegrade.core.arrays import Bools, Floats
+from kinegrade.core.motion import Motion
+
+MIN_CONFIDENCE = 0.1
+THUMB_TIP, INDEX_TIP = "thumb_tip", "index_finger_tip"
+NEEDED = ("wrist", THUMB_TIP, INDEX_TIP)
+INDEX_FINGER = ("index_finger_mcp", "index_finger_pip", "index_finger_dip", INDEX_TIP)
+HAND_PALMS = 2.0  # from the wrist to the tip of a straight index finger, at most
+
+
+def point(motion: Motion, name: str) -> Floats:
+    return motion.point(name, MIN_CONFIDENCE)
+
+
+def length(motion: Motion, *chain: str) -> Floats:
+    """The length of a chain of points."""
+    links = pairwise(point(motion, name) for name in chain)
+    return np.sum([np.linalg.norm(end - start, axis=1) for start, end in links], axis=0)
+
+
+def palm_length(motion: Motion) -> Floats:
+    """Wrist to index knuckle. The index finger, about as long, stands in where the palm is seen end-on."""
+    palm, finger = length(motion, "wrist", INDEX_FINGER[0]), length(motion, *INDEX_FINGER)
+    return np.fmax(np.fmax(palm, finger), length(motion, "wrist", INDEX_TIP) / HAND_PALMS)
+
+
+def usable(motion: Motion) -> Bools:
+    """The frames that show the points needed. Some tools write a lost hand as zeros."""
+    return np.isfinite(length(motion, *NEEDED)) & (palm_length(motion) > 0)
+
+
+def _tips_from_wrist(motion: Motion) -> tuple[Floats, Floats]:
+    wrist, thumb, index = (point(motion, name) for name in NEEDED)
+    return thumb - wrist, index - wrist
+
+
+def thumb_turn(motion: Motion) -> Floats:
+    """The side of the index finger on which the thumb shows, as a sign. A mirror image has the other."""
+    thumb, index = _tips_from_wrist(motion)
+    return np.sign(thumb[:, 0] * index[:, 1] - thumb[:, 1] * index[:, 0])
+
+
+def wrist_angle_deg(motion: Motion) -> Floats:
+    """The angle at the wrist between the tips of the thumb and the index finger."""
+    thumb, index = _tips_from_wrist(motion)
+    lengths = np.linalg.norm(thumb, axis=1) * np.linalg.norm(index, axis=1)
+    cosine = np.divide((thumb * index).sum(axis=1), lengths, out=np.ones(len(lengths)), where=lengths > 0)
+    return np.degrees(np.arccos(np.clip(cosine, -1, 1)))

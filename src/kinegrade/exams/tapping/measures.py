@@ -1,0 +1,134 @@
+"""The numbers reported for one bout of tapping."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from kinegrade.core.arrays import Floats
+from kinegrade.core.findings import Measure
+from kinegrade.exams.tapping.pauses import HALT, HESITATION, Pause
+from kinegrade.exams.tapping.taps import Tap, between
+from kinegrade.exams.tapping.trace import RATE_HZ, Trace
+
+MIN_FOR_SPREAD = 3
+MIN_FOR_DECREMENT = 6  # two in each third
+
+
+def _spread_and_decrement(name: str, label: str) -> tuple[Measure, Measure]:
+    return (
+        Measure(f"{name}_cv", f"{label} variability", "", "Standard deviation over mean, across taps."),
+        Measure(
+            f"{name}_decrement_percent",
+            f"{label} decrement",
+            "%",
+            "Fall from the median of the first third of the taps to that of the last. Negative is a rise.",
+            0,
+        ),
+    )
+
+
+MEASURES = (
+    Measure(
+        "tap_count", "Taps", "", "Openings of thumb and index finger that were followed by a closing.", 0
+    ),
+    Measure("duration_s", "Duration", "s", "From the start of the first tap to the end of the last.", 1),
+    Measure("tap_rate_hz", "Rate", "Hz", "One over the mean time between openings, halts included."),
+    Measure(
+        "period_cv", "Rhythm variability", "", "Standard deviation over mean of the time between openings."
+    ),
+    _spread_and_decrement("rate", "Rate")[1],
+    Measure(
+        "amplitude_palms",
+        "Amplitude",
+        "palms",
+        "Median change in the gap between the fingertips. A palm is the length from wrist to index knuckle.",
+    ),
+    *_spread_and_decrement("amplitude", "Amplitude"),
+    Measure(
+        "opening_speed_palms_per_s",
+        "Opening speed",
+        "palms/s",
+        "Median across taps of the mean speed from 10% to 90% of the opening.",
+        1,
+    ),
+    *_spread_and_decrement("opening_speed", "Opening speed"),
+    Measure(
+        "closing_speed_palms_per_s",
+        "Closing speed",
+        "palms/s",
+        "Median across taps of the mean speed from 10% to 90% of the closing.",
+        1,
+    ),
+    *_spread_and_decrement("closing_speed", "Closing speed"),
+    Measure(
+        "hesitation_count",
+        "Hesitations",
+        "",
+        "Delays, open or closed, of at least half a cycle and 0.15 s that are shorter than a halt.",
+        0,
+    ),
+    Measure("halt_count", "Halts", "", "Delays, open or closed, of at least a whole cycle and 0.5 s.", 0),
+    Measure("longest_halt_s", "Longest halt", "s", "The delay in the longest halt; 0 without one.", 1),
+    Measure(
+        "park_amplitude_deg",
+        "Peak angle (PARK)",
+        "°",
+        "Median peak of the angle at the wrist between the two fingertips, by the PARK study's peak rule.",
+        1,
+    ),
+    Measure(
+        "park_amplitude_cv",
+        "Peak angle variability (PARK)",
+        "",
+        "Standard deviation over mean of those peaks.",
+    ),
+    Measure("park_period_s", "Period (PARK)", "s", "Median time between those peaks."),
+    Measure(
+        "park_period_cv", "Period variability (PARK)", "", "Standard deviation over mean of those times."
+    ),
+)
+
+
+def tap_measures(trace: Trace, taps: Sequence[Tap], pauses: Sequence[Pause]) -> dict[str, float | None]:
+    """A tap or an interval during which the hand was lost adds to the count, and to nothing else."""
+    whole = [tap for tap in taps if trace.tracked[tap.span].all()]
+    periods_s = np.array(
+        [
+            (following.peak - tap.peak) / RATE_HZ
+            for tap, following in pairwise(taps)
+            if trace.tracked[between(tap.opening.end, following.closing.start)].all()
+        ]
+    )
+    halts_s = [pause.delay_s for pause in pauses if pause.kind == HALT]
+    measures: dict[str, float | None] = {
+        "tap_count": len(taps),
+        "duration_s": (taps[-1].closing.end - taps[0].opening.start) / RATE_HZ,
+        "tap_rate_hz": float(1 / periods_s.mean()) if len(periods_s) else None,
+        "period_cv": _cv(periods_s),
+        "rate_decrement_percent": _decrement_percent(1 / periods_s),
+    }
+    if len(taps) > 1:
+        measures["hesitation_count"] = sum(pause.kind == HESITATION for pause in pauses)
+        measures["halt_count"] = len(halts_s)
+        measures["longest_halt_s"] = max(halts_s, default=0.0)
+    for name, unit, values in (
+        ("amplitude", "palms", np.array([tap.amplitude for tap in whole])),
+        ("opening_speed", "palms_per_s", np.array([tap.opening.speed_per_s for tap in whole])),
+        ("closing_speed", "palms_per_s", np.array([tap.closing.speed_per_s for tap in whole])),
+    ):
+        measures[f"{name}_{unit}"] = float(np.median(values)) if whole else None
+        measures[f"{name}_cv"] = _cv(values)
+        measures[f"{name}_decrement_percent"] = _decrement_percent(values)
+    return measures
+
+
+def _cv(values: Floats) -> float | None:
+    return float(values.std(ddof=1) / values.mean()) if len(values) >= MIN_FOR_SPREAD else None
+
+
+def _decrement_percent(values: Floats) -> float | None:
+    if len(values) < MIN_FOR_DECREMENT:
+        return None
+    third = len(values) // 3
+    return float(100 * (1 - np.median(values[-third:]) / np.median(values[:third])))

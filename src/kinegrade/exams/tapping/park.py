@@ -1,0 +1,55 @@
+"""The starter model's four inputs, by the definitions of the table that it was fitted on.
+
+Islam et al. 2023, github.com/ROC-HCI/finger-tapping-severity.
+"""
+
+import numpy as np
+from scipy import signal
+
+from kinegrade.core.arrays import Floats, Ints
+from kinegrade.exams.tapping.geometry import wrist_angle_deg
+from kinegrade.exams.tapping.trace import Trace
+from kinegrade.signals.series import resample, time_grid
+
+RATE_HZ = 30
+MAX_GAP_S = 0.148  # a gap of 0.15 s is untracked
+PEAK_DISTANCE = 4  # samples
+CLOSED_DEG = 10
+MIN_PEAKS = 5
+
+
+def park_angle(trace: Trace, start_s: float, end_s: float) -> tuple[Floats, Floats]:
+    """Times and the unsmoothed angle at the wrist, on a grid that starts on a frame."""
+    times_s = trace.motion.times_s
+    inside = (times_s >= start_s) & (times_s <= end_s) & ~trace.spikes
+    grid_s = time_grid(times_s[inside], RATE_HZ)
+    return grid_s, resample(times_s[inside], wrist_angle_deg(trace.motion)[inside], grid_s, MAX_GAP_S)
+
+
+def park_peaks(angle_deg: Floats, closed_deg: float = CLOSED_DEG) -> Ints:
+    """The peaks at least half as high as the usual ones, and before which the fingers closed."""
+    peaks = signal.find_peaks(angle_deg, distance=PEAK_DISTANCE)[0]
+    middle = peaks[len(peaks) // 4 : 3 * len(peaks) // 4]
+    if not len(middle):
+        return middle
+    floor_deg = np.floor(np.percentile(angle_deg[middle], 80) / 2)
+    peaks = signal.find_peaks(angle_deg, height=floor_deg, distance=PEAK_DISTANCE)[0]
+    dips_deg = np.fmin.reduceat(angle_deg, peaks)[:-1]
+    return peaks[np.concatenate([[True], dips_deg < closed_deg])]
+
+
+def park_measures(angle_deg: Floats, peaks: Ints) -> dict[str, float]:
+    """Empty under five peaks. A period that spans untracked time is left out."""
+    if len(peaks) < MIN_PEAKS:
+        return {}
+    trimmed = peaks[1:-1]
+    periods_s = np.diff(trimmed)[np.isfinite(np.add.reduceat(angle_deg, trimmed)[:-1])] / RATE_HZ
+    if len(periods_s) < 2:
+        return {}
+    heights_deg = angle_deg[trimmed]
+    return {
+        "park_amplitude_deg": float(np.median(heights_deg)),
+        "park_amplitude_cv": float(heights_deg.std() / heights_deg.mean()),
+        "park_period_s": float(np.median(periods_s)),
+        "park_period_cv": float(periods_s.std() / periods_s.mean()),
+    }

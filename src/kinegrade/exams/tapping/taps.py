@@ -1,0 +1,134 @@
+"""Each opening and closing of thumb and index finger, before asking what activity it belongs to."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage, signal
+
+from kinegrade.core.arrays import Floats
+from kinegrade.exams.tapping.trace import RATE_HZ, Trace, samples
+
+MIN_TAP_PALMS = 0.06  # about 5 mm
+MIN_TAP_JITTERS = 6.0  # noise alone spans about six standard deviations
+NEARBY_S = 3.0
+MIN_SHARE_OF_NEARBY = 0.12  # of the range of movement nearby; less is a bounce on contact
+MIN_RETURN = 0.35  # of the way back to closed; less is a falter within one opening
+STROKE_MARGIN = 0.1  # a stroke is timed from 10% to 90% of its travel, which leaves out dwelling
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One opening or closing. Instants are in samples of the trace, with fractions."""
+
+    start: float
+    middle: float
+    end: float
+    travel: float
+
+    @property
+    def speed_per_s(self) -> float:
+        return (1 - 2 * STROKE_MARGIN) * self.travel * RATE_HZ / (self.end - self.start)
+
+
+@dataclass(frozen=True)
+class Tap:
+    opening: Stroke
+    closing: Stroke
+    widest: float  # the aperture, in palms
+
+    @property
+    def peak(self) -> float:
+        """The middle of the top, which noise moves far less than it does the highest sample."""
+        return (self.opening.end + self.closing.start) / 2
+
+    @property
+    def amplitude(self) -> float:
+        return (self.opening.travel + self.closing.travel) / 2
+
+    @property
+    def narrowest(self) -> float:
+        return self.widest - max(self.opening.travel, self.closing.travel)
+
+    @property
+    def span(self) -> slice:
+        return between(self.opening.start, self.closing.end)
+
+
+def between(start: float, end: float) -> slice:
+    """The samples that enclose two instants."""
+    return slice(int(start), int(np.ceil(end)) + 1)
+
+
+def find_taps(trace: Trace) -> list[Tap]:
+    aperture, nearby = trace.aperture, samples(NEARBY_S)
+    closed = ndimage.minimum_filter1d(aperture, nearby)
+    needed = np.max(
+        [
+            np.full(len(aperture), MIN_TAP_PALMS),
+            MIN_TAP_JITTERS * trace.jitter,
+            MIN_SHARE_OF_NEARBY * (ndimage.maximum_filter1d(aperture, nearby) - closed),
+            MIN_RETURN * (aperture - closed),
+        ],
+        axis=0,
+    )
+    return [_tap(aperture, *turns) for turns in _turns(aperture, needed)]
+
+
+def _turns(aperture: Floats, needed: Floats) -> list[tuple[int, int, int]]:
+    """Valley, peak and valley of each rise and fall by at least what is `needed` at the peak."""
+    extremes = np.sort(np.concatenate([signal.find_peaks(sign * aperture)[0] for sign in (1, -1)]))
+    peaks: list[int] = []
+    low, high = 0, None
+    for index in [*extremes.tolist(), len(aperture) - 1]:
+        if high is None:
+            if aperture[index] < aperture[low]:
+                low = index
+            elif aperture[index] - aperture[low] >= needed[index]:
+                high = index
+        elif aperture[index] > aperture[high]:
+            high = index
+        elif aperture[high] - aperture[index] >= needed[high]:
+            peaks.append(high)
+            low, high = index, None
+    turns = []
+    for (before, peak), (_, after) in pairwise(pairwise([0, *peaks, len(aperture) - 1])):
+        turns.append(
+            (
+                _valley(aperture, peak, before, needed[peak]),
+                peak,
+                _valley(aperture, peak, after, needed[peak]),
+            )
+        )
+    return turns
+
+
+def _valley(aperture: Floats, peak: int, limit: int, needed: float) -> int:
+    """The lowest sample from a peak towards `limit`, short of what a pause there may drift down to."""
+    path = np.arange(peak, limit + np.sign(limit - peak), np.sign(limit - peak))
+    lowest = np.minimum.accumulate(aperture[path])
+    fall = aperture[peak] - lowest
+    later = lowest[np.minimum(np.arange(len(path)) + samples(1.0), len(path) - 1)]
+    settled = np.argmax((fall >= min(needed, fall[-1])) & (lowest - later <= STROKE_MARGIN * fall))
+    return int(path[np.argmin(aperture[path[: settled + samples(0.5)]])])
+
+
+def _tap(aperture: Floats, before: int, peak: int, after: int) -> Tap:
+    rise = aperture[before : peak + 1]
+    fall = aperture[peak : after + 1][::-1]
+    low, middle, high = (before + instant for instant in _crossings(rise))
+    opening = Stroke(low, middle, high, float(rise[-1] - rise[0]))
+    low, middle, high = (after - instant for instant in _crossings(fall))
+    return Tap(opening, Stroke(high, middle, low, float(fall[-1] - fall[0])), float(aperture[peak]))
+
+
+def _crossings(rise: Floats) -> tuple[float, float, float]:
+    """When a rise leaves its foot for good, and first reaches its middle and its top."""
+    shares = (rise - rise[0]) / (rise[-1] - rise[0])
+
+    def crossing(share: float, below: np.intp) -> float:
+        return float(below + (share - shares[below]) / (shares[below + 1] - shares[below]))
+
+    middle, top = (np.argmax(shares >= share) - 1 for share in (0.5, 1 - STROKE_MARGIN))
+    foot = np.flatnonzero(shares[: middle + 1] < STROKE_MARGIN)[-1]
+    return crossing(STROKE_MARGIN, foot), crossing(0.5, middle), crossing(1 - STROKE_MARGIN, top)
