@@ -1,0 +1,1 @@
+"""From video to `Motion`: our own tracker over MediaPipe's networks."""
