@@ -66,6 +66,10 @@ def test_two_hands_stand_side_by_side(page):
     assert "Rate 1.0 2.0 Hz" in text and "Reach 0.26 \N{EN DASH} m" in text
 
 
+def test_hands_of_unknown_side_go_by_their_tracks(page):
+    assert "Measure Track a Track b Unit" in words(page(measured(figure("a")), measured(figure("b"))))
+
+
 def test_one_hand_may_be_refused(page):
     text = words(page(refused(side="left"), measured(side="right")))
     assert "Left hand Could not be measured" in text and "Right hand Grade 1" in text
@@ -115,8 +119,8 @@ def test_the_index_has_a_row_for_each_of_thousands(tmp_path):
     write_index(rows, EXAM, tmp_path / "index.html")
     text = words((tmp_path / "index.html").read_text(encoding="utf-8"))
     assert "2000 measured, 1000 refused." in text and "pendulum-1" in text
-    assert text.count("visit Measured 1 0 to 2 with cautions 1.0 0.26") == 1000
-    assert text.count("visit Measured Not graded 1.0 0.26") == 1000
+    assert text.count("visit track 1 Measured 1 0 to 2 with cautions 1.0 0.26") == 1000
+    assert text.count("visit track 1 Measured Not graded 1.0 0.26") == 1000
     assert text.count("visit Refused Nothing swings in visit.mp4.") == 1000
 
 

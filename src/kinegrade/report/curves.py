@@ -11,7 +11,6 @@ import numpy as np
 
 from kinegrade.core.assessment import Assessment
 from kinegrade.core.findings import Bout, Curve, Event
-from kinegrade.core.skeleton import Side
 from kinegrade.report.plot import Axis, line
 
 STRIP_S = 15.0  # the fastest tapping is still a row of separate peaks
@@ -39,7 +38,7 @@ class Strip(NamedTuple):
 
 @dataclass(frozen=True)
 class Plot:
-    side: Side | None  # the hand, where the page may show two
+    assessment: Assessment
     curves: list[Curve]
     axis: Axis
     strips: list[Strip]
@@ -66,9 +65,7 @@ def plots(assessments: Sequence[Assessment]) -> list[Plot]:
         for label in dict.fromkeys(curve.label for curve in curves):
             axis = Axis.around(np.concatenate([c.values for c in every_curve if c.label == label]))
             shared = [curve for curve in curves if curve.label == label]
-            result.append(
-                _plot(assessment.side, shared, findings.events, bouts, axis, _extent(curves), strip_s)
-            )
+            result.append(_plot(assessment, shared, findings.events, bouts, axis, _extent(curves), strip_s))
     return result
 
 
@@ -92,7 +89,7 @@ def _extent(curves: Sequence[Curve]) -> Axis:
 
 
 def _plot(
-    side: Side | None,
+    assessment: Assessment,
     curves: list[Curve],
     events: Sequence[Event],
     bouts: Sequence[Bout],
@@ -120,7 +117,7 @@ def _plot(
     strips = [strip(Axis(start_s, end_s), marks) for start_s, end_s in pairwise(edges_s)]
     strips = [each for each in strips if any(trace.path for trace in each.traces)]
     return Plot(
-        side,
+        assessment,
         curves,
         axis,
         strips,

@@ -21,7 +21,6 @@ def write_index(assessments: Sequence[Assessment], exam: Exam, path: Path) -> No
         rows=[(each, each.report and _link(each.report, path.parent)) for each in assessments],
         measures=exam.measures[:MEASURES_SHOWN],
         refused=sum(each.refusal is not None for each in assessments),
-        has_sides=any(each.side for each in assessments),
         models=sorted({each.grade.model for each in assessments if each.grade}),
     )
 

@@ -46,6 +46,7 @@ def write_report(
         not_given=[measure for measure in exam.measures if measure not in given],
         sources=list(dict.fromkeys(m.healthy_source for m in given if m.healthy_range and m.healthy_source)),
         plots=plots(assessments),
+        event_kinds=list(dict.fromkeys(k for each in findings for curve in each.curves for k in curve.marks)),
         animation=animation(list(motions.values()), picked),
         stills=stills,
         bouts=sorted(bouts, key=lambda bout: bout.start_s),
