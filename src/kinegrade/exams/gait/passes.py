@@ -1,0 +1,139 @@
+"""A track's walking: its passes with their strides and halts, and its turns."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from kinegrade.core.arrays import Floats
+from kinegrade.exams.gait.body import RATE_HZ, Body, median
+from kinegrade.exams.gait.route import Stretch, Turn, find_stretches, find_turn
+from kinegrade.exams.gait.steps import Step, find_steps
+
+MIN_STEPS = 3
+CLEAR_TRAVEL_LEGS = 1.5  # nobody goes this far by shifting their feet
+MIN_TRAVEL_LEGS = 0.25  # enough where the steps are plain to see and go the way the body faces
+SHUFFLE_LEGS_PER_S = 0.6  # any faster, and the steps must show
+MIN_HALT_S = 1.0
+LONG_STEP = 1.8  # times the usual step time: a halt, or steps that the tracker missed
+HALT_PROGRESS = 0.35  # of the usual speed; with more, the walker went on and steps were missed
+RUN_STANCE = 0.45  # of the stride; under a half, both feet leave the floor
+RUN_LIFT_LEGS = 0.3
+RUN_STEP_S = 0.45
+
+Stride = tuple[Step, Step, Step]  # three swings in a row: one foot, the other, and the first again
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """One straight walk, from its first step to its last."""
+
+    body: Body
+    stretch: Stretch
+    start_s: float
+    end_s: float
+    signal: Floats  # over the stretch's frames
+    steps: list[Step]
+    strides: list[Stride]
+    halts_s: list[float]
+    running: bool
+
+    @property
+    def frames(self) -> slice:
+        return self.body.frames(self.start_s, self.end_s)
+
+
+def find_passes(body: Body) -> tuple[list[Pass], list[Turn]]:
+    whole = [found for stretch in find_stretches(body) if (found := _pass(body, stretch, []))]
+    turns = [
+        turn
+        for before, after in pairwise(whole)
+        if not (before.running or after.running) and (turn := find_turn(body, before.stretch, after.stretch))
+    ]
+    return [_pass(body, walk.stretch, turns) or walk for walk in whole], turns
+
+
+def _pass(body: Body, stretch: Stretch, turns: list[Turn]) -> Pass | None:
+    """The walk along a stretch, leaving out the turns; None if the person got there some other way."""
+    went_far = stretch.travel_legs >= CLEAR_TRAVEL_LEGS
+    inched = stretch.travel_legs >= MIN_TRAVEL_LEGS and stretch.side_on and stretch.view in ("side", "3d")
+    if not (went_far or inched):
+        return None
+    signal, steps = find_steps(body, stretch)
+    start_s, end_s = _under_way(body, stretch)
+    steps = [
+        step
+        for step in steps
+        if body.times_s[step.swing.stop - 1] >= start_s
+        and body.times_s[step.swing.start] <= end_s
+        and not any(turn.timed and turn.start_s < step.middle_s < turn.end_s for turn in turns)
+    ]
+    strides, halts_s = _rhythm(body, stretch, steps)
+    if strides:
+        times_s = body.times_s[[steps[0].swing.start, steps[-1].swing.stop - 1]].tolist()
+        times_s += [steps[0].toe_off_s, steps[-1].strike_s]
+        start_s, end_s = float(np.nanmin(times_s)), float(np.nanmax(times_s))
+    elif went_far and stretch.travel_legs < SHUFFLE_LEGS_PER_S * (end_s - start_s):
+        steps, halts_s = [], []
+    else:
+        return None
+    return Pass(body, stretch, start_s, end_s, signal, steps, strides, halts_s, _is_running(body, strides))
+
+
+def _under_way(body: Body, stretch: Stretch) -> tuple[float, float]:
+    """When the person left the start of the stretch and reached its end, without the standing at either."""
+    progress = (body.path[stretch.frames] - body.path[stretch.frames.start]) @ stretch.heading
+    margin = min(0.3 if stretch.view == "frontal" else 0.1, stretch.travel_legs / 10)
+    arrived = int(np.argmax(progress >= progress.max() - margin))
+    left = np.flatnonzero(progress[: arrived + 1] <= progress[: arrived + 1].min() + margin)[-1]
+    times_s = body.times_s[stretch.frames]
+    return float(times_s[left]), float(times_s[arrived])
+
+
+def _rhythm(body: Body, stretch: Stretch, steps: list[Step]) -> tuple[list[Stride], list[float]]:
+    """The strides that no halt or loss of tracking interrupts, and the length of each halt."""
+    if len(steps) < MIN_STEPS:
+        return [], []
+    intervals_s = np.diff([step.middle_s for step in steps])
+    usual_s = float(np.median(intervals_s[1:] + intervals_s[:-1])) / 2
+    progress = body.path @ stretch.heading
+    usual_speed = float(np.median(np.diff(progress[[step.swing.stop - 1 for step in steps]]) / intervals_s))
+    linked, halts_s = [], []
+    for (one, following), interval_s in zip(pairwise(steps), intervals_s, strict=True):
+        seen = body.upright[one.swing.start : following.swing.stop]
+        is_long = interval_s > LONG_STEP * usual_s
+        linked.append(seen.all() and one.foot != following.foot and not is_long)
+        pause_s = float(interval_s - usual_s)
+        beyond_a_step = progress[following.swing.start] - progress[one.swing.stop - 1]
+        stood = abs(beyond_a_step) < HALT_PROGRESS * usual_speed * pause_s
+        if is_long and pause_s >= MIN_HALT_S and seen.mean() > 0.8 and stood:
+            halts_s.append(pause_s)
+    strides = [
+        (steps[index], steps[index + 1], steps[index + 2])
+        for index, pair in enumerate(pairwise(linked))
+        if all(pair)
+    ]
+    return strides, halts_s
+
+
+def stance_share(stride: Stride) -> float:
+    first, _, again = stride
+    return (again.toe_off_s - first.strike_s) / (again.strike_s - first.strike_s)
+
+
+def stride_frames(body: Body, stride: Stride) -> slice:
+    return body.frames(stride[0].middle_s - 0.5 / RATE_HZ, stride[2].middle_s + 0.5 / RATE_HZ)
+
+
+def foot_lift_legs(body: Body, stride: Stride) -> float:
+    """Half the range of the ankles' difference in height, so that the far foot's offset cancels."""
+    return float(np.ptp(body.apart("ankle")[stride_frames(body, stride), 1])) / 2
+
+
+def _is_running(body: Body, strides: list[Stride]) -> bool:
+    """Quick steps alone may be festination; a runner also flies, or kicks the heels high."""
+    if not strides or np.median([c.middle_s - a.middle_s for a, _, c in strides]) > 2 * RUN_STEP_S:
+        return False
+    stance = median(np.array([stance_share(stride) for stride in strides])) or 1
+    lift = np.median([foot_lift_legs(body, stride) for stride in strides])
+    return bool(stance < RUN_STANCE or lift > RUN_LIFT_LEGS)

@@ -1,0 +1,99 @@
+"""How good the recording is: checks on a measured walk, and the cause where there is none."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kinegrade.core.errors import Refusal
+from kinegrade.core.findings import Check
+from kinegrade.exams.gait.body import RATE_HZ, Body, frame_rate_hz
+from kinegrade.exams.gait.passes import CLEAR_TRAVEL_LEGS, Pass
+from kinegrade.exams.gait.route import find_stretches
+
+MIN_CLIP_S = 2.0
+GOOD_RATE_HZ = 23.5
+GOOD_LEG_PX = 100
+GOOD_TRACKED = 0.9
+GOOD_SWAPPED = 0.1
+GOOD_STEPS = 10
+
+VIEW_ADVICE = {
+    "frontal": "For step length, speed, stance and arm swing, also film a walk from the side.",
+    "oblique": "For step length, speed and arm swing, point the camera at right angles to the path.",
+}
+
+
+def checks(passes: Sequence[Pass], view: str) -> tuple[Check, ...]:
+    def pooled(name: str) -> np.ndarray:
+        return np.concatenate([getattr(walk.body, name)[walk.frames] for walk in passes])
+
+    def check(label: str, result: str, good: bool, advice: str) -> Check:
+        return Check(label, result, None if good else advice)
+
+    body = passes[0].body
+    steps = sum(len(walk.steps) for walk in passes)
+    tracked, leg = float(pooled("upright").mean()), float(np.median(pooled("leg")))
+    swapped, rate_hz = max(walk.body.swapped_share for walk in passes), frame_rate_hz(body.motion)
+    found = [
+        Check("View", view, VIEW_ADVICE.get(view)),
+        check("Steps seen", str(steps), steps >= GOOD_STEPS, "Film more passes: a few steps say little."),
+        check(
+            "Legs tracked",
+            f"{tracked:.0%} of the walk",
+            tracked >= GOOD_TRACKED,
+            "Keep both feet in the picture and in good light, with nobody in front of them.",
+        ),
+        check(
+            "Left and right legs confused",
+            f"{swapped:.0%} of frames, corrected",
+            swapped <= GOOD_SWAPPED,
+            "Check the events against the video. Close-fitting trousers and a helper who stands clear help.",
+        ),
+        check("Frame rate", f"{rate_hz:.0f} fps", rate_hz >= GOOD_RATE_HZ, "Film at 30 fps or more."),
+    ]
+    if not body.square:
+        advice = "For lengths and angles, give the keypoints in pixels."
+        found.append(Check("Coordinates", "fractions of a frame of unknown shape", advice))
+    elif body.motion.units == "px":
+        found.append(check("Leg length", f"{leg:.0f} px", leg >= GOOD_LEG_PX, "Film from nearer."))
+    if view == "side":
+        still = bool(np.mean(pooled("camera_speed") > 0) < 0.25)
+        advice = "Lengths were taken from the planted foot. They are surer from a camera on a stand."
+        found.append(check("Camera", "still" if still else "moves with the walker", still, advice))
+    return tuple(found)
+
+
+def why_no_walk(bodies: Sequence[Body], someone_runs: bool) -> Refusal:
+    if someone_runs:
+        return Refusal("The person runs, and nobody walks.", "Film a walk at the usual pace.")
+    body = max(bodies, key=lambda body: (body.tracked.sum(), body.cut_off.sum()))
+    seen_s = max(len(each.times_s) for each in bodies) / RATE_HZ
+    if seen_s < MIN_CLIP_S:
+        return too_short(seen_s)
+    if body.cut_off.mean() > 0.5:
+        return Refusal(
+            f"The feet are out of frame or hidden for {body.cut_off.mean():.0%} of the time, so no walk shows.",
+            "Film from further back, with the whole body in the picture.",
+        )
+    if body.tracked.mean() < 0.5:
+        return Refusal(
+            f"Tracking is too poor: the legs were found for only {body.tracked.mean():.0%} of the time.",
+            "Film in good light, with the whole body in the picture and nobody in front of it.",
+        )
+    if any(stretch.travel_legs >= CLEAR_TRAVEL_LEGS for each in bodies for stretch in find_stretches(each)):
+        return Refusal(
+            "Someone moves, but no three walking steps in a row show: the walk is too short or poorly tracked.",
+            "Film at least ten steps, in good light and with both feet in the picture.",
+        )
+    posture = "stands in one place" if body.upright.sum() > body.tracked.sum() / 2 else "is not upright"
+    return Refusal(
+        f"Nobody walks: the person seen best {posture}.",
+        "Check that this is the gait recording and that it is the right way up, and film at least ten steps.",
+    )
+
+
+def too_short(seen_s: float) -> Refusal:
+    return Refusal(
+        f"The recording is too short: nobody is seen for more than {seen_s:.1f} s.",
+        "Film at least ten steps.",
+    )
