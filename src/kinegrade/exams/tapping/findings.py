@@ -1,42 +1,98 @@
 """Everything reported about one hand's bout."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from kinegrade.core.findings import Curve, Event, Findings
 from kinegrade.core.skeleton import Side
-from kinegrade.exams.tapping.activities import Spell
+from kinegrade.exams.tapping import park
 from kinegrade.exams.tapping.measures import MEASURES, tap_measures
-from kinegrade.exams.tapping.park import park_angle, park_measures, park_peaks
-from kinegrade.exams.tapping.pauses import HALT, HESITATION, find_pauses
-from kinegrade.exams.tapping.trace import RATE_HZ, Trace
+from kinegrade.exams.tapping.pauses import HALT, HESITATION, Pause, find_pauses
+from kinegrade.exams.tapping.picking import FULL_EXAM_TAPS
+from kinegrade.exams.tapping.quality import GOOD_LOST_SHARE, checks, lost_share
+from kinegrade.exams.tapping.spells import Spell
+from kinegrade.exams.tapping.taps import NEAR_CONTACT_PALMS
+from kinegrade.exams.tapping.trace import RATE_HZ, samples
+
+OPENING, CLOSING = "opening", "closing"
+MARGIN_S = 0.5  # shown before and after the bout
+LONG_HALT_S = 2.0
+PARK_KEPT_SHARE = 0.75
 
 
-def findings_of(trace: Trace, spell: Spell, side: Side | None) -> Findings:
-    def time_s(sample: float) -> float:
-        return float(trace.times_s[0] + sample / RATE_HZ)
-
-    taps = spell.taps
+def findings_of(bout: Spell, side: Side | None, remarks: Sequence[str]) -> Findings:
+    trace, taps = bout.trace, bout.taps
     pauses = find_pauses(trace, taps)
-    start_s, end_s = time_s(spell.span.start) - 0.1, time_s(spell.span.stop) + 0.1
-    _, angle = park_angle(trace, start_s, end_s)
-    measures = tap_measures(trace, taps, pauses) | park_measures(angle, park_peaks(angle))
-    events = [Event("opening", side, time_s(tap.peak)) for tap in taps]
-    events += [Event(pause.kind, side, time_s(pause.start)) for pause in pauses]
-    shown = np.where(trace.tracked, trace.aperture, np.nan)[spell.span]
+    angle_times_s, angle_deg = park.park_angle(bout)
+    peaks = park.park_peaks(angle_deg)
+    offset_deg = 0.0
+    if len(peaks) < park.MIN_PEAKS <= len(taps):
+        offset_deg = park.unclosed_deg(bout, angle_times_s, angle_deg)
+        peaks = park.park_peaks(angle_deg - offset_deg)
+    park_measures = park.park_measures(angle_deg - offset_deg, peaks)
+    measures = tap_measures(trace, taps, pauses) | park_measures
+    instants = [
+        *((OPENING, tap.widest_at) for tap in taps),
+        *((CLOSING, tap.closing.end) for tap in taps),
+        *((pause.kind, pause.start) for pause in pauses),
+    ]
+    events = [Event(kind, side, trace.time_s(instant)) for kind, instant in instants]
+    shown = slice(max(0, bout.span.start - samples(MARGIN_S)), bout.span.stop + samples(MARGIN_S))
+    gap = np.where(trace.tracked, trace.aperture, np.nan)[shown]
     return Findings(
-        trace.motion.between(start_s, end_s),
+        bout.motion,
         {measure.name: measures.get(measure.name) for measure in MEASURES},
         tuple(sorted(events, key=lambda event: event.time_s)),
         (
-            Curve(
-                "Fingertip gap",
-                "palms",
-                trace.times_s[spell.span],
-                shown,
-                side,
-                ("opening", HESITATION, HALT),
-            ),
+            Curve("Fingertip gap", "palms", trace.times_s[shown], gap, side, (OPENING, HESITATION, HALT)),
+            Curve("Angle at the wrist (PARK)", "°", angle_times_s, angle_deg, side),
         ),
-        (),
+        checks(bout),
         side,
+        remarks=(
+            *remarks,
+            *_remarks(bout, pauses),
+            *_park_remarks(bout, len(peaks), bool(park_measures), offset_deg),
+        ),
     )
+
+
+def _remarks(bout: Spell, pauses: Sequence[Pause]) -> Iterator[str]:
+    taps, trace = bout.taps, bout.trace
+    if len(taps) < FULL_EXAM_TAPS:
+        yield (
+            f"Only {len(taps)} of the {FULL_EXAM_TAPS} taps that the exam asks for "
+            f"{'was' if len(taps) == 1 else 'were'} seen. If the patient could do no more, that is the finding."
+        )
+    if not any(tap.clear for tap in taps):
+        yield "The taps are very small. Check in the video that they are not tremor or the tracker's noise."
+    if unclosed := sum(tap.narrowest > NEAR_CONTACT_PALMS for tap in taps):
+        yield f"The fingertips stayed apart in {unclosed} of {len(taps)} taps."
+    for pause in pauses:
+        if pause.delay_s >= LONG_HALT_S:
+            yield (
+                f"The pause of {pause.delay_s:.1f} s at {trace.time_s(pause.start):.1f} s counts as a halt. "
+                "If the patient was told to stop, choose one run with --start and --end."
+            )
+    if lost_share(bout) > GOOD_LOST_SHARE:
+        yield (
+            f"The hand was lost for {(~trace.tracked[bout.span]).sum() / RATE_HZ:.1f} s of the bout. "
+            "Taps and halts in that time are not counted."
+        )
+    if np.isnan(trace.outer_reach).all():
+        yield "The keypoints lack the ring and little fingers, so hand opening cannot be told from tapping."
+
+
+def _park_remarks(bout: Spell, peaks: int, measured: bool, offset_deg: float) -> Iterator[str]:
+    rule = f"The PARK rule, which the starter model's measures follow, finds {peaks} of the {len(bout.taps)} taps"
+    skips = f"It skips small taps and those that do not close to under {park.CLOSED_DEG}°."
+    if not measured:
+        yield f"{rule}, and needs {park.MIN_PEAKS} in unbroken tracking, so those measures are missing. {skips}"
+    elif offset_deg:
+        yield (
+            f"The fingers do not close to the {park.CLOSED_DEG}° that the PARK rule needs, so {offset_deg:.0f}° "
+            "was taken off the angle. The starter model was not trained on such hands: treat its grade with care."
+        )
+    elif peaks < PARK_KEPT_SHARE * len(bout.taps):
+        yield f"{rule}. {skips}"

@@ -11,6 +11,7 @@ MIN_CONFIDENCE = 0.1
 THUMB_TIP, INDEX_TIP = "thumb_tip", "index_finger_tip"
 NEEDED = ("wrist", THUMB_TIP, INDEX_TIP)
 INDEX_FINGER = ("index_finger_mcp", "index_finger_pip", "index_finger_dip", INDEX_TIP)
+SAME_PLACE_PALMS = 2.0  # two hands held up side by side are further apart
 HAND_PALMS = 2.0  # from the wrist to the tip of a straight index finger, at most
 
 
@@ -40,10 +41,27 @@ def _tips_from_wrist(motion: Motion) -> tuple[Floats, Floats]:
     return thumb - wrist, index - wrist
 
 
-def thumb_turn(motion: Motion) -> Floats:
-    """The side of the index finger on which the thumb shows, as a sign. A mirror image has the other."""
+def poses(motion: Motion) -> Floats:
+    """For each frame: the palm's length, the side of the index finger that the thumb is on, and the wrist."""
     thumb, index = _tips_from_wrist(motion)
-    return np.sign(thumb[:, 0] * index[:, 1] - thumb[:, 1] * index[:, 0])
+    thumb_side = thumb[:, 0] * index[:, 1] - thumb[:, 1] * index[:, 0]
+    return np.column_stack([palm_length(motion), thumb_side, point(motion, "wrist")])
+
+
+def usual_pose(poses: Floats) -> Floats:
+    """The thumb's side is a mean, so that the frames with the fingers apart decide it."""
+    pose = np.median(poses, axis=0)
+    pose[1] = poses[:, 1].mean()
+    return pose
+
+
+def apart_palms(pose: Floats, other: Floats) -> Floats:
+    return np.linalg.norm(pose[..., 2:] - other[..., 2:], axis=-1) / np.maximum(pose[..., 0], other[..., 0])
+
+
+def may_be_one_hand(pose: Floats, other: Floats, within_palms: float = SAME_PLACE_PALMS) -> bool:
+    """Whether two poses are in one place and not mirror images, as a left and a right hand would be."""
+    return bool(apart_palms(pose, other) <= within_palms and pose[1] * other[1] >= 0)
 
 
 def wrist_angle_deg(motion: Motion) -> Floats:

@@ -1,7 +1,7 @@
-"""From tracks to hands. Track numbers may swap, break or be reused, so position decides."""
+"""From tracks to unbroken views of one hand. Track numbers swap, break and get reused: position decides."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,148 +10,119 @@ import numpy as np
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import Side
-from kinegrade.exams.tapping.geometry import palm_length, point, thumb_turn, usable
+from kinegrade.exams.tapping.geometry import apart_palms, may_be_one_hand, poses, usable, usual_pose
 
 JUMP_PALMS = 1.5  # further than a hand goes between two frames
 FOLLOW_S = 1.0  # too brief to take one hand away and put the other in its place
-SAME_PLACE_PALMS = 2.0  # two hands held up side by side are further apart
+MAX_LOSS_S = 8.0  # a hand found later than this, even in the same place, starts afresh
 DUPLICATE_PALMS = 0.5  # two tracks this close at one time show one hand
-BRIEF_S = 0.5  # a sighting this short shows nothing of a movement
+BRIEF_S = 0.3  # a sighting this short shows nothing of a movement
 VOTE_S = 3.0  # a shorter track's side is too often wrong to keep two tracks apart
 
 
 @dataclass(frozen=True, eq=False)
-class _Piece:
-    """Frames of one track between two jumps or losses."""
-
-    motion: Motion
-    frames: Ints
-    times_s: Floats
-    poses: Floats  # for each frame: palm length, thumb turn, the wrist's coordinates
-    sure_side: Side | None
-
-
-@dataclass(eq=False)
-class _Strand:
-    """Pieces that follow on from each other."""
-
-    pieces: list[_Piece]
-    side: Side | None
-
-
-@dataclass(frozen=True, eq=False)
 class _Sighting:
-    """A finished strand."""
+    """Frames of one hand, in order of time."""
 
-    pieces: list[_Piece]
-    side: Side | None
     times_s: Floats
     poses: Floats
+    side: Side | None  # only where it is sure
+    sources: list[tuple[Motion, Ints]]
 
     def pose(self, start_s: float, end_s: float) -> Floats:
         """The usual pose in a span, or the nearest to it."""
         start, end = np.searchsorted(self.times_s, [start_s, end_s]).clip(max=len(self.times_s) - 1)
-        return np.median(self.poses[start : end + 1], axis=0)
+        return usual_pose(self.poses[start : end + 1])
 
 
 def link_hands(motions: Sequence[Motion]) -> list[Motion]:
-    """One motion for each hand, of the frames in which it can be measured, in order of appearance."""
-    pieces = sorted((piece for motion in motions for piece in _pieces(motion)), key=lambda p: p.times_s[0])
-    hands: list[list[_Sighting]] = []
-    for sighting in _sightings(pieces):
-        distances = [_mismatch(hand[-1], sighting) for hand in hands]
-        if min(distances, default=np.inf) > SAME_PLACE_PALMS:
-            hands.append([sighting])
-            continue
-        hand = hands[int(np.argmin(distances))]
-        hand.append(sighting)
-        hand.sort(key=lambda seen: seen.times_s[-1])
-    return [_joined([piece for seen in hand for piece in seen.pieces]) for hand in hands]
+    """A motion for each time that a hand stays in view, of the frames in which it can be measured."""
+    pieces = [piece for motion in motions for piece in _pieces(motion)]
+    strands = [_merged(chain) for chain in _chained(pieces, FOLLOW_S, _step_palms)]
+    lasting = [strand for strand in strands if np.ptp(strand.times_s) >= BRIEF_S]
+    return [_motion(_merged(chain)) for chain in _chained(lasting, MAX_LOSS_S, _return_palms)]
 
 
-def _apart_palms(one: Floats, other: Floats) -> Floats:
-    return np.linalg.norm(one[..., 2:] - other[..., 2:], axis=-1) / np.maximum(one[..., 0], other[..., 0])
-
-
-def _pieces(motion: Motion) -> list[_Piece]:
+def _pieces(motion: Motion) -> list[_Sighting]:
+    """A track, cut wherever it jumps or is lost."""
     frames = np.flatnonzero(usable(motion))
     if not len(frames):
         return []
-    times_s = motion.times_s[frames]
-    poses = np.column_stack([palm_length(motion), thumb_turn(motion), point(motion, "wrist")])[frames]
-    breaks = (_apart_palms(poses[1:], poses[:-1]) > JUMP_PALMS) | (np.diff(times_s) > FOLLOW_S)
+    times_s, own = motion.times_s[frames], poses(motion)[frames]
+    breaks = (apart_palms(own[1:], own[:-1]) > JUMP_PALMS) | (np.diff(times_s) > FOLLOW_S)
     side = motion.side if np.ptp(times_s) >= VOTE_S else None
     edges = [0, *np.flatnonzero(breaks) + 1, len(frames)]
-    return [_Piece(motion, frames[a:b], times_s[a:b], poses[a:b], side) for a, b in pairwise(edges)]
+    return [_Sighting(times_s[a:b], own[a:b], side, [(motion, frames[a:b])]) for a, b in pairwise(edges)]
 
 
-def _sightings(pieces: list[_Piece]) -> list[_Sighting]:
-    """Give each piece to the strand that has just ended nearest to it."""
-    strands: list[_Strand] = []
-    recent: list[_Strand] = []
-    for piece in pieces:
-        start_s = piece.times_s[0]
-        recent = [strand for strand in recent if start_s - strand.pieces[-1].times_s[-1] <= FOLLOW_S]
-        distances = [
-            float(_apart_palms(strand.pieces[-1].poses[-1], piece.poses[0]))
-            if strand.pieces[-1].times_s[-1] < start_s and not _opposite(strand.side, piece.sure_side)
-            else np.inf
-            for strand in recent
-        ]
-        if min(distances, default=np.inf) <= JUMP_PALMS:
-            strand = recent[int(np.argmin(distances))]
-            strand.pieces.append(piece)
-            strand.side = strand.side or piece.sure_side
-        else:
-            strands.append(_Strand([piece], piece.sure_side))
-            recent.append(strands[-1])
-    return [
-        _Sighting(
-            strand.pieces,
-            strand.side,
-            np.concatenate([piece.times_s for piece in strand.pieces]),
-            np.concatenate([piece.poses for piece in strand.pieces]),
-        )
-        for strand in strands
-        if strand.pieces[-1].times_s[-1] - strand.pieces[0].times_s[0] >= BRIEF_S
-    ]
+def _chained(
+    sightings: list[_Sighting], memory_s: float, distance: Callable[[_Sighting, _Sighting], float]
+) -> list[list[_Sighting]]:
+    """Add each sighting to the nearest recent chain that it can continue. A chain's last item ends last."""
+    chains: list[list[_Sighting]] = []
+    recent: list[list[_Sighting]] = []
+    for sighting in sorted(sightings, key=lambda sighting: sighting.times_s[0]):
+        recent = [chain for chain in recent if sighting.times_s[0] - chain[-1].times_s[-1] <= memory_s]
+        distances = [distance(chain[-1], sighting) for chain in recent]
+        if min(distances, default=np.inf) == np.inf:
+            chains.append([sighting])
+            recent.append(chains[-1])
+            continue
+        chain = recent[int(np.argmin(distances))]
+        sided = replace(sighting, side=sighting.side or chain[-1].side)
+        chain.insert(len(chain) - int(sighting.times_s[-1] < chain[-1].times_s[-1]), sided)
+    return chains
 
 
-def _opposite(one: Side | None, other: Side | None) -> bool:
-    return {one, other} == {"left", "right"}
+def _opposite(one: _Sighting, other: _Sighting) -> bool:
+    return {one.side, other.side} == {"left", "right"}
 
 
-def _mismatch(earlier: _Sighting, later: _Sighting) -> float:
-    """How far apart two sightings are in palms: nothing if they must be one hand, infinite if they cannot."""
+def _step_palms(earlier: _Sighting, later: _Sighting) -> float:
+    """How far the hand moved if `later` follows straight on; else infinite."""
+    if later.times_s[0] <= earlier.times_s[-1] or _opposite(earlier, later):
+        return np.inf
+    step = float(apart_palms(earlier.poses[-1], later.poses[0]))
+    return step if step <= JUMP_PALMS else np.inf
+
+
+def _return_palms(earlier: _Sighting, later: _Sighting) -> float:
+    """How far apart they are if `later` is the same hand found again, or tracked twice; else infinite."""
     start_s, end_s = later.times_s[0], earlier.times_s[-1]
     if start_s <= end_s:
         both = start_s, min(end_s, later.times_s[-1])
-        return 0.0 if _apart_palms(earlier.pose(*both), later.pose(*both)) < DUPLICATE_PALMS else np.inf
-    if earlier.side and later.side:
-        return 0.0 if earlier.side == later.side else np.inf
-    # The hand is back where it was lost, or where it mostly was. The other hand would be its mirror image.
-    pairs = [(earlier.pose(end_s - s, end_s), later.pose(start_s, start_s + s)) for s in (FOLLOW_S, np.inf)]
-    return min((float(_apart_palms(a, b)) for a, b in pairs if a[1] * b[1] >= 0), default=np.inf)
+        apart = float(apart_palms(earlier.pose(*both), later.pose(*both)))
+        return apart if apart < DUPLICATE_PALMS else np.inf
+    lost, found = earlier.pose(end_s - FOLLOW_S, end_s), later.pose(start_s, start_s + FOLLOW_S)
+    same = not _opposite(earlier, later) and may_be_one_hand(lost, found)
+    return float(apart_palms(lost, found)) if same else np.inf
 
 
-def _joined(pieces: list[_Piece]) -> Motion:
-    """Named after the track, and sided by the vote, of most frames."""
+def _merged(chain: list[_Sighting]) -> _Sighting:
+    times_s, order = np.unique(np.concatenate([part.times_s for part in chain]), return_index=True)
+    longest_first = sorted(chain, key=lambda part: -len(part.times_s))
+    sources = [source for part in longest_first for source in part.sources]
+    return _Sighting(times_s, np.concatenate([part.poses for part in chain])[order], chain[-1].side, sources)
+
+
+def _motion(sighting: _Sighting) -> Motion:
+    """Named after the track, and sided by the vote, of most frames. The first source of a time wins."""
     tracks: Counter[Motion] = Counter()
     sides: Counter[Side] = Counter()
-    for piece in pieces:
-        tracks[piece.motion] += len(piece.frames)
-        if piece.motion.side:
-            sides[piece.motion.side] += len(piece.frames)
-    times_s, order = np.unique(np.concatenate([piece.times_s for piece in pieces]), return_index=True)
+    for motion, frames in sighting.sources:
+        tracks[motion] += len(frames)
+        if motion.side:
+            sides[motion.side] += len(frames)
 
     def gathered(field: str) -> Floats:
-        return np.concatenate([getattr(piece.motion, field)[piece.frames] for piece in pieces])[order]
+        return np.concatenate([getattr(motion, field)[frames] for motion, frames in sighting.sources])
 
+    times_s, order = np.unique(gathered("times_s"), return_index=True)
     return replace(
         tracks.most_common(1)[0][0],
         times_s=times_s,
-        positions=gathered("positions"),
-        confidence=gathered("confidence"),
-        centred_m=None if any(motion.centred_m is None for motion in tracks) else gathered("centred_m"),
+        positions=gathered("positions")[order],
+        confidence=gathered("confidence")[order],
+        centred_m=None if any(each.centred_m is None for each in tracks) else gathered("centred_m")[order],
         side=sides.most_common(1)[0][0] if sides else None,
     )

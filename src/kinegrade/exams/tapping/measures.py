@@ -91,15 +91,9 @@ MEASURES = (
 
 
 def tap_measures(trace: Trace, taps: Sequence[Tap], pauses: Sequence[Pause]) -> dict[str, float | None]:
-    """A tap or an interval during which the hand was lost adds to the count, and to nothing else."""
+    """A tap during which the hand was lost adds to the count, and to nothing else."""
     whole = [tap for tap in taps if trace.tracked[tap.span].all()]
-    periods_s = np.array(
-        [
-            (following.peak - tap.peak) / RATE_HZ
-            for tap, following in pairwise(taps)
-            if trace.tracked[between(tap.opening.end, following.closing.start)].all()
-        ]
-    )
+    periods_s = _periods_s(trace, taps)
     halts_s = [pause.delay_s for pause in pauses if pause.kind == HALT]
     measures: dict[str, float | None] = {
         "tap_count": len(taps),
@@ -121,6 +115,16 @@ def tap_measures(trace: Trace, taps: Sequence[Tap], pauses: Sequence[Pause]) -> 
         measures[f"{name}_cv"] = _cv(values)
         measures[f"{name}_decrement_percent"] = _decrement_percent(values)
     return measures
+
+
+def _periods_s(trace: Trace, taps: Sequence[Tap]) -> Floats:
+    """The times between taps, without those in which the hand was lost for long enough to hide one."""
+    peaks = [tap.peak for tap in taps]
+    periods = np.diff(peaks)
+    if not len(periods):
+        return periods
+    lost = np.array([(~trace.tracked[between(*pair)]).sum() for pair in pairwise(peaks)])
+    return periods[lost < np.median(periods) / 2] / RATE_HZ
 
 
 def _cv(values: Floats) -> float | None:

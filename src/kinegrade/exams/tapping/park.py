@@ -8,25 +8,28 @@ from scipy import signal
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.exams.tapping.geometry import wrist_angle_deg
-from kinegrade.exams.tapping.trace import Trace
+from kinegrade.exams.tapping.spells import Spell
 from kinegrade.signals.series import resample, time_grid
 
 RATE_HZ = 30
 MAX_GAP_S = 0.148  # a gap of 0.15 s is untracked
+MAX_LOST_S = 0.3  # in one period
 PEAK_DISTANCE = 4  # samples
 CLOSED_DEG = 10
 MIN_PEAKS = 5
 
 
-def park_angle(trace: Trace, start_s: float, end_s: float) -> tuple[Floats, Floats]:
+def park_angle(bout: Spell) -> tuple[Floats, Floats]:
     """Times and the unsmoothed angle at the wrist, on a grid that starts on a frame."""
-    times_s = trace.motion.times_s
-    inside = (times_s >= start_s) & (times_s <= end_s) & ~trace.spikes
-    grid_s = time_grid(times_s[inside], RATE_HZ)
-    return grid_s, resample(times_s[inside], wrist_angle_deg(trace.motion)[inside], grid_s, MAX_GAP_S)
+    trace, times_s = bout.trace, bout.motion.times_s
+    first = np.searchsorted(trace.motion.times_s, times_s[0])
+    kept = ~trace.spikes[first : first + len(times_s)]
+    angle_deg = np.interp(times_s, times_s[kept], wrist_angle_deg(bout.motion)[kept])
+    grid_s = time_grid(times_s, RATE_HZ)
+    return grid_s, resample(times_s, angle_deg, grid_s, MAX_GAP_S)
 
 
-def park_peaks(angle_deg: Floats, closed_deg: float = CLOSED_DEG) -> Ints:
+def park_peaks(angle_deg: Floats) -> Ints:
     """The peaks at least half as high as the usual ones, and before which the fingers closed."""
     peaks = signal.find_peaks(angle_deg, distance=PEAK_DISTANCE)[0]
     middle = peaks[len(peaks) // 4 : 3 * len(peaks) // 4]
@@ -35,7 +38,17 @@ def park_peaks(angle_deg: Floats, closed_deg: float = CLOSED_DEG) -> Ints:
     floor_deg = np.floor(np.percentile(angle_deg[middle], 80) / 2)
     peaks = signal.find_peaks(angle_deg, height=floor_deg, distance=PEAK_DISTANCE)[0]
     dips_deg = np.fmin.reduceat(angle_deg, peaks)[:-1]
-    return peaks[np.concatenate([[True], dips_deg < closed_deg])]
+    return peaks[np.concatenate([[True], dips_deg < CLOSED_DEG])]
+
+
+def unclosed_deg(bout: Spell, times_s: Floats, angle_deg: Floats) -> float:
+    """What to take off the angle so that this hand's usual narrowest counts as closed, at half the limit.
+
+    The rule finds no peaks where the fingertips stay apart, or seem to from the camera's side.
+    """
+    closings = np.searchsorted(times_s, [bout.trace.time_s(tap.peak) for tap in bout.taps])
+    dips_deg = np.fmin.reduceat(angle_deg, closings.clip(max=len(times_s) - 1))
+    return max(0.0, float(np.median(np.nan_to_num(dips_deg))) - CLOSED_DEG / 2)
 
 
 def park_measures(angle_deg: Floats, peaks: Ints) -> dict[str, float]:
@@ -43,7 +56,8 @@ def park_measures(angle_deg: Floats, peaks: Ints) -> dict[str, float]:
     if len(peaks) < MIN_PEAKS:
         return {}
     trimmed = peaks[1:-1]
-    periods_s = np.diff(trimmed)[np.isfinite(np.add.reduceat(angle_deg, trimmed)[:-1])] / RATE_HZ
+    lost_s = np.add.reduceat(np.isnan(angle_deg), trimmed, dtype=float)[:-1] / RATE_HZ
+    periods_s = np.diff(trimmed)[lost_s <= MAX_LOST_S] / RATE_HZ
     if len(periods_s) < 2:
         return {}
     heights_deg = angle_deg[trimmed]

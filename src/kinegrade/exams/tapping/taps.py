@@ -12,8 +12,17 @@ from kinegrade.exams.tapping.trace import RATE_HZ, Trace, samples
 MIN_TAP_PALMS = 0.06  # about 5 mm
 MIN_TAP_JITTERS = 6.0  # noise alone spans about six standard deviations
 NEARBY_S = 3.0
-MIN_SHARE_OF_NEARBY = 0.12  # of the range of movement nearby; less is a bounce on contact
+MIN_SHARE_OF_NEARBY = 0.18  # of the range of movement nearby; less is a bounce on contact
 MIN_RETURN = 0.35  # of the way back to closed; less is a falter within one opening
+CLEAR_PALMS = 0.25  # about 2 cm: more than the fingers of a resting hand drift
+CONTACT_PALMS = 0.25  # the landmarks lie inside the fingers, so tips that touch are not at zero
+NEAR_CONTACT_PALMS = 0.4
+GLITCH_S = 0.12
+GLITCH_SHARE = 0.65  # of the usual time open
+GLITCH_PERIODS = 1.4  # the taps on either side of a real one are two periods apart
+NEIGHBOURS = 9
+SETTLE_S = 1.0
+TOP_SHARE = 0.95
 STROKE_MARGIN = 0.1  # a stroke is timed from 10% to 90% of its travel, which leaves out dwelling
 
 
@@ -36,11 +45,16 @@ class Tap:
     opening: Stroke
     closing: Stroke
     widest: float  # the aperture, in palms
+    widest_at: float  # where the fingers are held open, the start of the hold
 
     @property
     def peak(self) -> float:
         """The middle of the top, which noise moves far less than it does the highest sample."""
         return (self.opening.end + self.closing.start) / 2
+
+    @property
+    def open_for(self) -> float:
+        return self.closing.middle - self.opening.middle
 
     @property
     def amplitude(self) -> float:
@@ -49,6 +63,14 @@ class Tap:
     @property
     def narrowest(self) -> float:
         return self.widest - max(self.opening.travel, self.closing.travel)
+
+    @property
+    def clear(self) -> bool:
+        return min(self.opening.travel, self.closing.travel) >= CLEAR_PALMS
+
+    @property
+    def touches(self) -> bool:
+        return self.narrowest < CONTACT_PALMS
 
     @property
     def span(self) -> slice:
@@ -72,7 +94,19 @@ def find_taps(trace: Trace) -> list[Tap]:
         ],
         axis=0,
     )
-    return [_tap(aperture, *turns) for turns in _turns(aperture, needed)]
+    return _without_glitches([_tap(aperture, *turns) for turns in _turns(aperture, needed)])
+
+
+def _without_glitches(taps: list[Tap]) -> list[Tap]:
+    """A spike of a few frames is told by its setting: far briefer than the taps around, and wedged between two."""
+    if len(taps) < NEIGHBOURS:
+        return taps
+    peaks, opened = np.array([(tap.peak, tap.open_for) for tap in taps]).T
+    usual_open = ndimage.median_filter(opened, NEIGHBOURS, mode="mirror")
+    usual_period = ndimage.percentile_filter(np.diff(peaks), 35, NEIGHBOURS, mode="mirror")  # without pauses
+    brief = opened < np.minimum(GLITCH_S * RATE_HZ, GLITCH_SHARE * usual_open)
+    wedged = np.pad(peaks[2:] - peaks[:-2] < GLITCH_PERIODS * usual_period[1:], 1)
+    return [tap for tap, glitch in zip(taps, brief & wedged, strict=True) if not glitch]
 
 
 def _turns(aperture: Floats, needed: Floats) -> list[tuple[int, int, int]]:
@@ -108,9 +142,9 @@ def _valley(aperture: Floats, peak: int, limit: int, needed: float) -> int:
     path = np.arange(peak, limit + np.sign(limit - peak), np.sign(limit - peak))
     lowest = np.minimum.accumulate(aperture[path])
     fall = aperture[peak] - lowest
-    later = lowest[np.minimum(np.arange(len(path)) + samples(1.0), len(path) - 1)]
+    later = lowest[np.minimum(np.arange(len(path)) + samples(SETTLE_S), len(path) - 1)]
     settled = np.argmax((fall >= min(needed, fall[-1])) & (lowest - later <= STROKE_MARGIN * fall))
-    return int(path[np.argmin(aperture[path[: settled + samples(0.5)]])])
+    return int(path[np.argmin(aperture[path[: settled + samples(SETTLE_S / 2)]])])
 
 
 def _tap(aperture: Floats, before: int, peak: int, after: int) -> Tap:
@@ -119,7 +153,9 @@ def _tap(aperture: Floats, before: int, peak: int, after: int) -> Tap:
     low, middle, high = (before + instant for instant in _crossings(rise))
     opening = Stroke(low, middle, high, float(rise[-1] - rise[0]))
     low, middle, high = (after - instant for instant in _crossings(fall))
-    return Tap(opening, Stroke(high, middle, low, float(fall[-1] - fall[0])), float(aperture[peak]))
+    closing = Stroke(high, middle, low, float(fall[-1] - fall[0]))
+    crests = np.append(np.diff(rise) <= 0, True) & (rise - rise[0] >= TOP_SHARE * opening.travel)
+    return Tap(opening, closing, float(aperture[peak]), before + int(np.argmax(crests)))
 
 
 def _crossings(rise: Floats) -> tuple[float, float, float]:

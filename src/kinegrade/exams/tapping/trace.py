@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from kinegrade.core.arrays import Bools, Floats
 from kinegrade.core.motion import Motion
 from kinegrade.exams.tapping.geometry import INDEX_TIP, THUMB_TIP, length, palm_length, point
+from kinegrade.exams.tapping.spikes import find_spikes
 from kinegrade.signals.series import resample, smooth, time_grid
 
 RATE_HZ = 60
 SMOOTH_S = 0.02  # keeps 82% of a 5 Hz tap and 97% of a 2 Hz tap
 MAX_GAP_S = 0.11  # a longer gap could hide a fast tap
 SIZE_WINDOW_S = 3.0  # follows a hand that nears the camera, but not the taps
-SPIKE_S = 0.055  # the fastest taps, at 7 Hz, stay open for 0.07 s
-SPIKE_PALMS = 0.25
-SPIKE_CONTEXT_S = 0.3
 JITTER_S = 0.1
+MAX_JITTER_PALMS = 0.07  # noise would then pass for taps of 4 cm
+MAX_SPIKE_SHARE = 0.125  # at 30 frames a second, a spike for every tap
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +30,34 @@ class Trace:
     tracked: Bools
     size: Floats  # the palm's length, in the motion's units
     wrist: Floats  # (samples, axes), in the motion's units
-    index_tip: Floats  # likewise
+    tips: tuple[Floats, Floats]  # of thumb and index finger, likewise
     aperture: Floats  # from thumb tip to index tip
     index_reach: Floats  # from the wrist to the index tip
     outer_reach: Floats  # from the wrist to the ring and little fingertips
     knuckles: Floats  # (samples, axes), the line from the index knuckle to the little finger's
     jitter: Floats  # the tracker's noise, as a standard deviation
+
+    @property
+    def tracked_s(self) -> float:
+        return float(self.tracked.sum() / RATE_HZ)
+
+    def time_s(self, sample: float) -> float:
+        return float(self.times_s[0] + sample / RATE_HZ)
+
+    def travel_palms(self, span: slice) -> float:
+        """How far the wrist gets from where it started."""
+        path = self.wrist[span]
+        return float(np.linalg.norm(path - path[0], axis=1).max() / self.size[span].max())
+
+    def spike_share(self, span: slice) -> float:
+        first, last = np.searchsorted(self.motion.times_s, self.times_s[span][[0, -1]])
+        return float(self.spikes[first:last].sum() / max(1, last - first))
+
+    def unsteady(self, span: slice) -> bool:
+        """Whether the tracker cannot settle on the hand's shape."""
+        return bool(
+            np.median(self.jitter[span]) > MAX_JITTER_PALMS or self.spike_share(span) > MAX_SPIKE_SHARE
+        )
 
 
 def samples(duration_s: float) -> int:
@@ -54,11 +76,11 @@ def trace_of(motion: Motion) -> Trace:
     window = samples(SIZE_WINDOW_S)
     size = ndimage.median_filter(np.interp(grid_s, motion.times_s, palm_length(motion)), window)
     gap = length(motion, THUMB_TIP, INDEX_TIP)
-    spikes = _spikes(gap / np.interp(motion.times_s, grid_s, size), frame_rate_hz(motion))
+    spikes = find_spikes(gap / np.interp(motion.times_s, grid_s, size), frame_rate_hz(motion))
     times_s = motion.times_s[~spikes]
 
     def gridded(values: Floats) -> Floats:
-        even = resample(times_s, values[~spikes], grid_s, np.inf)
+        even = resample(times_s, values[~spikes], np.minimum(grid_s, times_s[-1]), np.inf)
         return smooth(even, SMOOTH_S * RATE_HZ)
 
     # A bone keeps its length, so quick changes in it are the tracker's.
@@ -69,30 +91,13 @@ def trace_of(motion: Motion) -> Trace:
         motion,
         spikes,
         grid_s,
-        np.isfinite(resample(times_s, times_s, grid_s, MAX_GAP_S)),
+        np.isfinite(resample(motion.times_s, motion.times_s, grid_s, MAX_GAP_S)),
         size,
         gridded(point(motion, "wrist")),
-        gridded(point(motion, INDEX_TIP)),
+        (gridded(point(motion, THUMB_TIP)), gridded(point(motion, INDEX_TIP))),
         gridded(gap) / size,
         gridded(length(motion, "wrist", INDEX_TIP)) / size,
         gridded(outer) / size,
         gridded(point(motion, "pinky_mcp") - point(motion, "index_finger_mcp")) / size[:, None],
         1.48 * ndimage.median_filter(flicker, window),
     )
-
-
-def _spikes(aperture: Floats, rate_hz: float) -> Bools:
-    """The frames in which the fingers seem to part or meet, and return, faster than fingers can."""
-    spikes = np.zeros(len(aperture), bool)
-    context = max(3, round(SPIKE_CONTEXT_S * rate_hz))
-    for values in (aperture, -aperture):
-        _, found = signal.find_peaks(
-            values,
-            prominence=SPIKE_PALMS,
-            width=(0, SPIKE_S * rate_hz),
-            wlen=context,
-            plateau_size=(1, context // 2),
-        )
-        for start, end in zip(found["left_ips"], found["right_ips"], strict=True):
-            spikes[int(start) + 1 : int(np.ceil(end))] = True
-    return spikes
