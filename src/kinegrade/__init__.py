@@ -1,1 +1,30 @@
-"""Measure and grade clinical exams from ordinary video."""
+"""Measure and grade clinical exams from ordinary video, on your own machine."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kinegrade.core.assessment import Assessment
+    from kinegrade.core.errors import KinegradeError, Refusal, UsageError
+    from kinegrade.core.motion import Motion
+    from kinegrade.workflows.assess import assess
+    from kinegrade.workflows.track import track
+
+__all__ = ["Assessment", "KinegradeError", "Motion", "Refusal", "UsageError", "assess", "track"]
+
+# Imported on first use, so that `kinegrade --help` does not wait for NumPy.
+_MODULES = {
+    "Assessment": "core.assessment",
+    "KinegradeError": "core.errors",
+    "Motion": "core.motion",
+    "Refusal": "core.errors",
+    "UsageError": "core.errors",
+    "assess": "workflows.assess",
+    "track": "workflows.track",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'kinegrade' has no attribute {name!r}")
+    return getattr(import_module(f"kinegrade.{_MODULES[name]}"), name)

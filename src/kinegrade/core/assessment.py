@@ -26,6 +26,7 @@ class Assessment:
     motions: tuple[Motion, ...] = ()  # everyone who was tracked
     bouts: tuple[Bout, ...] = ()  # every bout found in the recording, measured or not
     report: Path | None = None
+    index: Path | None = None  # the page that lists its batch
 
     @property
     def status(self) -> str:

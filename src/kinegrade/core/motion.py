@@ -36,7 +36,7 @@ class Motion:
     @property
     def seen(self) -> Bools:
         """For each frame, whether any point is there."""
-        return np.isfinite(self.positions[:, :, 0]).any(axis=1)
+        return np.isfinite(self.positions[:, :, 0]).sum(axis=1) > 0
 
     def point(self, name: str, min_confidence: float = 0.0) -> Floats:
         """The path of a point or of its stand-in: (frames, 3) if `is_3d`, else (frames, 2).

@@ -37,13 +37,18 @@ class Wheel:
 NETWORKS = Wheel(
     "mediapipe==0.10.21",
     {
-        f"mediapipe/modules/{member}.tflite": sha256
-        for member, sha256 in {
-            "pose_detection/pose_detection": "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
-            "pose_landmark/pose_landmark_full": "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
-            "palm_detection/palm_detection_full": "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
-            "hand_landmark/hand_landmark_full": "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
-        }.items()  # noqa: E501
+        "mediapipe/modules/pose_detection/pose_detection.tflite": (
+            "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c"
+        ),
+        "mediapipe/modules/pose_landmark/pose_landmark_full.tflite": (
+            "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f"
+        ),
+        "mediapipe/modules/palm_detection/palm_detection_full.tflite": (
+            "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54"
+        ),
+        "mediapipe/modules/hand_landmark/hand_landmark_full.tflite": (
+            "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3"
+        ),
     },
 )
 DEMO_WALK = Wheel(
@@ -70,7 +75,9 @@ def _find(wheel: Wheel, folders: list[Path]) -> dict[str, Path]:
         for folder in reversed(folders)  # so that the first folder wins
         for member, sha256 in wheel.sha256_by_member.items()
     )
-    return {path.name: path for path, sha256 in paths if path.is_file() and _sha256(path.read_bytes()) == sha256}
+    return {
+        path.name: path for path, sha256 in paths if path.is_file() and _sha256(path.read_bytes()) == sha256
+    }
 
 
 def _download(wheel: Wheel, folder: Path) -> None:

@@ -23,7 +23,9 @@ LUMA_SHARES: dict[int, tuple[float, float]] = {
     Colorspace.BT2020: (0.2627, 0.0593),
 }
 BT601_SHARES = (0.299, 0.114)
-BT2020_TO_BT709 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+BT2020_TO_BT709 = np.array(
+    [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
+)
 HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)
 HDR_WHITE_NITS = 203  # BT.2408's reference white
 # OpenCV puts (0, 0) at the centre of the first pixel.
@@ -45,7 +47,9 @@ class Frame:
         grey = 1 << bits - 1
         planes = [self._warp(n, to_upright, size_px, border, grey if n else 0) for n in range(3)]
         full_range = stored.color_range == ColorRange.JPEG or stored.format.name.startswith("yuvj")
-        rgb = cv2.transform(cv2.merge(planes).astype(np.float32), _to_rgb(stored.colorspace, full_range, bits))
+        rgb = cv2.transform(
+            cv2.merge(planes).astype(np.float32), _to_rgb(stored.colorspace, full_range, bits)
+        )
         np.clip(rgb, 0, 1, out=rgb)
         return _to_standard_range(rgb, stored.color_trc) if stored.color_trc in HDR_TRANSFERS else rgb
 
@@ -70,10 +74,12 @@ class Frame:
     def _stretch(self, size_px: tuple[int, int]) -> Floats:
         return np.diag([*np.divide(self.size_px, size_px), 1])
 
-    def _warp(self, index: int, to_upright: Floats, size_px: tuple[int, int], border: int, fill: int) -> Pixels:
+    def _warp(
+        self, index: int, to_upright: Floats, size_px: tuple[int, int], border: int, fill: int
+    ) -> Pixels:
         plane = self.stored.planes[index]
         depth = np.uint8 if BITS_BY_FORMAT[self.stored.format.name] == 8 else np.uint16
-        samples = np.frombuffer(plane, depth).reshape(plane.height, -1)[:, : plane.width]
+        samples = np.frombuffer(plane, depth).reshape(plane.height, -1)[:, : plane.width]  # type: ignore[call-overload]
         to_plane = (self.to_stored @ to_upright @ TO_CORNER)[:2] * [[plane.width], [plane.height]]
         to_plane[:, 2] -= 0.5
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -105,8 +111,12 @@ def _light_table(transfer: int) -> Floats:
     level = np.linspace(0, 1, 1024)
     if transfer == ColorTrc.SMPTE2084:
         root = level ** (1 / 78.84375)
-        nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125)
+        nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (
+            1 / 0.1593017578125
+        )
     else:
-        scene = np.where(level <= 0.5, level**2 / 3, (np.exp((level - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+        scene = np.where(
+            level <= 0.5, level**2 / 3, (np.exp((level - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        )
         nits = 1000 * scene**1.2
     return np.tanh(nits / HDR_WHITE_NITS).astype(np.float32)

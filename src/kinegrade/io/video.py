@@ -15,7 +15,6 @@ from kinegrade.core.arrays import Floats
 from kinegrade.core.errors import Refusal
 from kinegrade.io.frame import BITS_BY_FORMAT, Frame
 
-VIDEO_ENDINGS = {".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".3gp", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv"}
 # FFmpeg also opens playlists, which name other files and hosts; these containers cannot.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf"
 MAX_SIDE_PX = 8192
@@ -32,7 +31,9 @@ class Video:
         self.start_s = start_s
         with self._open() as (container, stream):
             if max(stream.width, stream.height) > MAX_SIDE_PX:
-                raise Refusal(f"{path.name} is over {MAX_SIDE_PX} pixels wide or high.", "Export a smaller copy.")
+                raise Refusal(
+                    f"{path.name} is over {MAX_SIDE_PX} pixels wide or high.", "Export a smaller copy."
+                )
             self._origin_s = float((stream.start_time or 0) * (stream.time_base or 0))
             self.end_s = min(end_s, self._checked_length_s(container, stream, end_s))
 
@@ -52,7 +53,9 @@ class Video:
                         stored = stored.reformat(format="yuv444p")
                     yield Frame(time_s, layout[0], stored, layout[1])
 
-    def _timed(self, container: InputContainer, stream: av.VideoStream) -> Iterator[tuple[float, av.VideoFrame]]:
+    def _timed(
+        self, container: InputContainer, stream: av.VideoStream
+    ) -> Iterator[tuple[float, av.VideoFrame]]:
         # AVI keeps no presentation times, and FFmpeg's guess is wrong where frames are reordered:
         # there the nth picture belongs to the nth packet's slot.
         slotted = container.format.name == "avi"
@@ -98,7 +101,9 @@ class Video:
             if not self.path.stat().st_size:
                 raise Refusal(f"{name} is empty.", COPY_AGAIN)
             options = {"format_whitelist": CONTAINERS + ",wav,mp3,aac,ogg,flac"}  # sound, to say that it is
-            with av.open(f"file:{self.path}", container_options=options, metadata_errors="replace") as container:
+            with av.open(
+                f"file:{self.path}", container_options=options, metadata_errors="replace"
+            ) as container:
                 cover_art = av.stream.Disposition.attached_pic
                 streams = [stream for stream in container.streams.video if not stream.disposition & cover_art]
                 if not streams and container.streams.audio:
@@ -107,7 +112,9 @@ class Video:
                     raise Refusal(f"{name} holds no video that can be decoded.", "Export it as H.264 MP4.")
                 yield container, streams[0]
         except (FileNotFoundError, PermissionError) as error:
-            raise Refusal(f"{name} cannot be read: {error.strerror}.", "Check its path and permissions.") from None
+            raise Refusal(
+                f"{name} cannot be read: {error.strerror}.", "Check its path and permissions."
+            ) from None
         except av.FFmpegError:
             cause = f"{name} is not a video, or is truncated or damaged."
             raise Refusal(cause, f"Give an MP4, MOV, WebM, MKV or AVI file. {COPY_AGAIN}") from None

@@ -8,11 +8,14 @@ from kinegrade.core.skeleton import MEDIAPIPE_POSE
 from kinegrade.io.frame import Frame
 from kinegrade.tracking.crop import Crop, Points, as_points
 from kinegrade.tracking.detector import Detector
-from kinegrade.tracking.finder import MIN_PRESENCE, Sighting, point_rows
+from kinegrade.tracking.finder import MIN_PRESENCE, Sighting, in_frame, point_rows
 from kinegrade.tracking.network import Network
 
 INPUT_PX = 256
 POINTS = 33  # two more follow, which frame the body: the hips' centre and a point above the head
+# The network goes on seeing a body in the smeared edge after someone leaves, and in any tiny, blurred crop.
+MIN_SHARE_IN_FRAME = 0.25
+MIN_CROP_PX = 80
 HEAT_STRIDE_PX = 4
 HEAT_REACH = np.arange(-3, 4)  # cells on each side of a point's own
 SHOULDERS, HIPS, KNEES = [11, 12], [23, 24], [25, 26]
@@ -21,12 +24,18 @@ OTHER_CLOTHES = 0.3  # colours further apart than this are seldom one person's, 
 
 class BodyFinder:
     skeleton = MEDIAPIPE_POSE
-    window_shares: tuple[float, ...] = (1, 0.5, 0.25)  # the detector needs a body a third as tall as its window
+    window_shares: tuple[float, ...] = (
+        1,
+        0.5,
+        0.25,
+    )  # the detector needs a body a third as tall as its window
 
     def __init__(self) -> None:
         self._detector = Detector("pose_detection.tflite", 224, -1, {8: 2, 16: 2, 32: 6})
         # Identity_2 is a silhouette, which we do not use and which takes over a third of the time.
-        self._network = Network("pose_landmark_full.tflite", ["Identity", "Identity_1", "Identity_3", "Identity_4"])
+        self._network = Network(
+            "pose_landmark_full.tflite", ["Identity", "Identity_1", "Identity_3", "Identity_4"]
+        )
 
     def detect(self, frame: Frame, window: Crop) -> list[Crop]:
         return [_framing(*found.keypoints[:2]) for found in self._detector(frame, window)]
@@ -39,9 +48,21 @@ class BodyFinder:
         rows = rows.reshape(-1, 5)[: POINTS + 2]  # x, y, z, and the logits of visible and of in the picture
         in_crop = _refined(as_points(rows), heat)
         points = crop.to_frame(in_crop, INPUT_PX)
+        if (
+            in_frame(frame, points).mean() < MIN_SHARE_IN_FRAME
+            or _framing(*points[POINTS:]).side_px < MIN_CROP_PX
+        ):
+            return None
         depth_px = rows[:POINTS, 2] * crop.side_px / INPUT_PX
         return Sighting(
-            point_rows(crop, points[:POINTS], depth_px, expit(rows[:POINTS, 3]), centred_m.reshape(-1, 3)[:POINTS]),
+            point_rows(
+                frame,
+                crop,
+                points[:POINTS],
+                depth_px,
+                expit(rows[:POINTS, 3]),
+                centred_m.reshape(-1, 3)[:POINTS],
+            ),
             presence,
             _framing(*points[POINTS:]),
             look=_clothes(image, in_crop) / OTHER_CLOTHES,

@@ -36,7 +36,9 @@ class Crop(NamedTuple):
     def matrix(self, input_px: int) -> Floats:
         """`to_frame` as a 3 x 3 matrix."""
         step, corner = self.across / input_px, self.centre - self.across * (0.5 + 0.5j)
-        return np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag], [0, 0, 1]])
+        return np.array(
+            [[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag], [0, 0, 1]]
+        )
 
 
 def as_points(coordinates: Floats) -> Points:

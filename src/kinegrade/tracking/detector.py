@@ -20,7 +20,9 @@ class Detection(NamedTuple):
 
 
 class Detector:
-    def __init__(self, file_name: str, input_px: int, black: float, anchors_by_stride: Mapping[int, int]) -> None:
+    def __init__(
+        self, file_name: str, input_px: int, black: float, anchors_by_stride: Mapping[int, int]
+    ) -> None:
         """`black` is the input value of a black pixel; white is 1."""
         self._network = Network(file_name, ["Identity", "Identity_1"])
         self._input_px = input_px
@@ -55,6 +57,8 @@ class Detector:
 def _overlaps_with_first(centres: Points, sides: np.ndarray) -> np.ndarray:
     """Intersection over union of each square with the first."""
     offsets = centres - centres[0]
-    shared = np.clip((sides + sides[0]) / 2 - np.abs([offsets.real, offsets.imag]), 0, np.minimum(sides, sides[0]))
+    shared = np.clip(
+        (sides + sides[0]) / 2 - np.abs([offsets.real, offsets.imag]), 0, np.minimum(sides, sides[0])
+    )
     area = shared.prod(axis=0)
     return area / np.maximum(sides**2 + sides[0] ** 2 - area, 1)

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from kinegrade.core.arrays import Floats
+from kinegrade.core.arrays import Bools, Floats
 from kinegrade.core.skeleton import Side, Skeleton
 from kinegrade.io.frame import Frame
 from kinegrade.tracking.crop import Crop, Points, as_points
@@ -35,8 +35,16 @@ class Finder(Protocol):
         """Which side a subject with this mean look is."""
 
 
-def point_rows(crop: Crop, points: Points, depth_px: Floats, confidence: Floats, centred_m: Floats) -> Floats:
+def point_rows(
+    frame: Frame, crop: Crop, points: Points, depth_px: Floats, confidence: Floats, centred_m: Floats
+) -> Floats:
     """`Sighting.points`. The network's 3D points are turned from the crop's axes to the camera's."""
     flat_m = as_points(centred_m) * crop.across / crop.side_px
+    confidence = confidence * in_frame(frame, points)  # the networks guess at points outside it
     columns = [points.real, points.imag, depth_px, confidence, flat_m.real, flat_m.imag, centred_m[:, 2]]
     return np.stack(columns, axis=1, dtype=np.float32)
+
+
+def in_frame(frame: Frame, points: Points) -> Bools:
+    width, height = frame.size_px
+    return (points.real >= 0) & (points.real <= width) & (points.imag >= 0) & (points.imag <= height)

@@ -23,7 +23,9 @@ class HandFinder:
 
     def __init__(self) -> None:
         self._detector = Detector("palm_detection_full.tflite", 192, 0, {8: 2, 16: 6})
-        self._network = Network("hand_landmark_full.tflite", ["Identity", "Identity_1", "Identity_2", "Identity_3"])
+        self._network = Network(
+            "hand_landmark_full.tflite", ["Identity", "Identity_1", "Identity_2", "Identity_3"]
+        )
 
     def detect(self, frame: Frame, window: Crop) -> list[Crop]:
         crops = []
@@ -41,7 +43,9 @@ class HandFinder:
         points = crop.to_frame(as_points(rows), INPUT_PX)
         depth_px = rows[:, 2] * DEPTH_SCALE * crop.side_px / INPUT_PX
         return Sighting(
-            point_rows(crop, points, depth_px, np.full(len(points), presence), centred_m.reshape(-1, 3)),
+            point_rows(
+                frame, crop, points, depth_px, np.full(len(points), presence), centred_m.reshape(-1, 3)
+            ),
             presence,
             _framing(points),
             look=2 * rightness - 1,

@@ -11,16 +11,18 @@ from kinegrade.tracking.track import Track
 
 MIN_SEEN_S = 0.4  # the networks see brief ghosts in furniture and foliage
 MAX_ABSENCE_S = 15.0  # enough to turn round out of frame
-MAX_REAPPEARANCE = 1.0  # in `Crop.distance` from where the subject vanished
+MAX_REAPPEARANCE = 0.6  # in `Crop.distance` from where the subject vanished
 
 
-def motions_of(tracks: list[Track], times_s: list[float], size_px: tuple[int, int], finder: Finder) -> list[Motion]:
+def motions_of(
+    tracks: list[Track], times_s: list[float], size_px: tuple[int, int], finder: Finder
+) -> list[Motion]:
     """The subjects, numbered from 1 in order of appearance."""
     if not tracks:
         return []
     frame_s = (times_s[-1] - times_s[0]) / max(len(times_s) - 1, 1)
     min_frames = min(MIN_SEEN_S / (frame_s or 1), len(times_s) / 2)
-    subjects = _rejoined([track for track in tracks if len(track.points_by_time) >= min_frames])
+    subjects = [track for track in _rejoined(tracks) if len(track.points_by_time) >= min_frames]
     return [_motion(track, str(number), times_s, size_px, finder) for number, track in enumerate(subjects, 1)]
 
 
@@ -44,15 +46,16 @@ def _rejoined(tracks: list[Track]) -> list[Track]:
     return subjects
 
 
-def _motion(track: Track, name: str, times_s: list[float], size_px: tuple[int, int], finder: Finder) -> Motion:
+def _motion(
+    track: Track, name: str, times_s: list[float], size_px: tuple[int, int], finder: Finder
+) -> Motion:
     span_s = times_s[bisect_left(times_s, track.start_s) : bisect_right(times_s, track.latest_s)]
     unseen = np.full_like(track.points_by_time[track.latest_s], np.nan)
     points = np.stack([track.points_by_time.get(time_s, unseen) for time_s in span_s])
-    in_frame = ((points[..., :2] >= 0) & (points[..., :2] <= size_px)).all(axis=-1)
     return Motion(
         np.array(span_s),
         positions=points[..., :3],
-        confidence=np.where(in_frame, points[..., 3], 0),  # the networks guess at points outside the frame
+        confidence=np.nan_to_num(points[..., 3]),
         skeleton=finder.skeleton,
         track=name,
         side=finder.side(track.look),

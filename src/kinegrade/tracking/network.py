@@ -1,6 +1,5 @@
 """A TFLite network on LiteRT, in float32 so that results do not depend on the processor."""
 
-import threading
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,24 +12,31 @@ from kinegrade.io.downloads import NETWORKS, fetch
 
 
 class Network:
-    """Callable from several threads at once: each has its own interpreter."""
+    """Callable from several threads at once: each call borrows an interpreter of its own."""
 
     def __init__(self, file_name: str, outputs: Sequence[str]) -> None:
         self._model = _keep_outputs(_files()[file_name], outputs)
-        self._local = threading.local()
+        first = self._interpreter()
+        self._input = first.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in first.get_output_details()]
+        self._idle = [first]
 
     def __call__(self, image: Floats) -> list[Floats]:
-        if not hasattr(self._local, "interpreter"):
-            # One thread each: whole frames side by side use the cores better than split layers do.
-            interpreter = Interpreter(model_content=self._model, num_threads=1)
-            interpreter.allocate_tensors()
-            self._local.interpreter = interpreter
-            self._local.input = interpreter.get_input_details()[0]["index"]
-            self._local.outputs = [output["index"] for output in interpreter.get_output_details()]
-        local = self._local
-        local.interpreter.set_tensor(local.input, image[None])
-        local.interpreter.invoke()
-        return [local.interpreter.get_tensor(index)[0] for index in local.outputs]
+        try:
+            interpreter = self._idle.pop()
+        except IndexError:
+            interpreter = self._interpreter()
+        interpreter.set_tensor(self._input, image[None])
+        interpreter.invoke()
+        outputs = [interpreter.get_tensor(index)[0] for index in self._outputs]
+        self._idle.append(interpreter)
+        return outputs
+
+    def _interpreter(self) -> Interpreter:
+        # One thread each: whole frames side by side use the cores better than split layers do.
+        interpreter = Interpreter(model_content=self._model, num_threads=1)
+        interpreter.allocate_tensors()
+        return interpreter
 
 
 @cache

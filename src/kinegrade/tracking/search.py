@@ -39,7 +39,9 @@ class Search:
         height, width = unsearched.shape
         side = share * max(height, width)
         middle = int(side * 0.3) * 2 + 1  # a subject nearer a window's edge is partly outside it
-        sums = cv2.boxFilter(unsearched, -1, (middle, middle), normalize=False, borderType=cv2.BORDER_CONSTANT)
+        sums = cv2.boxFilter(
+            unsearched, -1, (middle, middle), normalize=False, borderType=cv2.BORDER_CONSTANT
+        )
         _, most, _, (column, row) = cv2.minMaxLoc(cv2.blur(sums, (middle, middle)))
         if known and most < MIN_CHANGE:
             return None

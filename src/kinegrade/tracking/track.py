@@ -43,9 +43,8 @@ class Track:
         """How unlike this subject the sighting is; infinite if it cannot be them."""
         jump = self.expected(time_s).distance(sighting.crop) / MAX_JUMP
         unlike = math.dist(self.look, sighting.look)
-        if jump > 1 or (unlike > 1 and abs(time_s - self.latest_s) > BLINK_S):
-            return math.inf
-        return jump + unlike
+        absence = abs(time_s - self.latest_s) / BLINK_S
+        return math.inf if jump > 1 or (unlike > 1 and absence > 1) else jump + unlike + absence
 
     def add(self, time_s: float, sighting: Sighting) -> None:
         elapsed_s = time_s - self.latest_s

@@ -1,0 +1,3 @@
+from kinegrade.cli import main
+
+main()

@@ -1,0 +1,153 @@
+"""One recording, from its file to its report."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from kinegrade.core.assessment import Assessment
+from kinegrade.core.cohort import Recording
+from kinegrade.core.errors import KinegradeError, Refusal, UsageError
+from kinegrade.core.findings import Findings
+from kinegrade.core.motion import Motion
+from kinegrade.core.skeleton import Skeleton
+from kinegrade.core.span import WHOLE_S, span_s
+from kinegrade.exams.exam import Exam, Given
+from kinegrade.io.keypoints import read_keypoints
+from kinegrade.learn.model import Model
+from kinegrade.report.recording import write_report
+from kinegrade.workflows.recordings import OVERLAY_ENDING, is_table
+
+log = logging.getLogger(__name__)
+
+STILLS = 4
+SPAN_PREFIX = "s"
+NO_MODEL = (
+    "No {exam} model ships with kinegrade, because no open data supports one. Train one on your own rated "
+    "recordings, as docs/models.md shows, and give it with --model."
+)
+
+
+@dataclass(frozen=True)
+class Assessor:
+    """The settings that a batch shares. It can be sent to another process."""
+
+    exam: Exam
+    model: Model | None
+    skeleton: Skeleton | None
+    units: str
+    folder: Path | None
+    overlay: bool
+    frames: bool
+    is_batch: bool
+
+    def __call__(
+        self, recording: Recording, stem: str, progress: Callable[[float], None] = lambda share: None
+    ) -> list[Assessment]:
+        motions: list[Motion] = []
+        try:
+            motions = self._motions(recording, progress)
+            given = Given(
+                recording.side, recording.height_m, span=span_s(recording.start_s, recording.end_s) != WHOLE_S
+            )
+            outcomes, bouts = self.exam.examine(_chosen(motions, recording), given)
+        except Refusal as refusal:
+            outcomes, bouts = [refusal.with_traceback(None)], []
+        except UsageError as error:
+            if not self.is_batch:
+                raise
+            outcomes, bouts = [BadInput(str(error).replace(str(recording.path), recording.path.name), "")], []
+        except KinegradeError:
+            raise
+        except Exception as error:  # one file must not stop a batch, whatever is in it
+            log.debug("Failed on %s", recording.path, exc_info=True)
+            cause = f"kinegrade failed on {recording.path.name} ({type(error).__name__}: {error})."
+            outcomes, bouts = [Refusal(cause, "Please report this as a bug.")], []
+
+        report = self.folder and self.folder / f"{stem}.html"
+        blank = Assessment(
+            recording.name,
+            self.exam.name,
+            recording.path,
+            motions=tuple(motions),
+            bouts=tuple(bouts),
+            report=report,
+        )
+        assessments = [self._judged(blank, outcome, recording) for outcome in outcomes]
+        if report:
+            write_report(
+                assessments, self.exam, self.model, report, self._pictures(recording, assessments, report)
+            )
+        return [replace(each, motions=()) for each in assessments] if self.is_batch else assessments
+
+    def _motions(self, recording: Recording, progress: Callable[[float], None]) -> list[Motion]:
+        start_s, end_s = span_s(recording.start_s, recording.end_s)
+        if is_table(recording.path):
+            motions = read_keypoints(recording.path, self.skeleton, self.units)
+        else:
+            from kinegrade.workflows.track import track  # keypoints need none of the video libraries
+
+            # Tracks are numbered as they appear, so a span alone numbers them otherwise than the whole
+            # video does. Its tracks get other names, and a plain number always means the whole video's.
+            if (start_s, end_s) == WHOLE_S or (recording.track or "").isdigit():
+                motions = track(recording.path, self.exam.part, progress=progress)
+            else:
+                motions = track(
+                    recording.path, self.exam.part, start_s=start_s, end_s=end_s, progress=progress
+                )
+                motions = [replace(motion, track=SPAN_PREFIX + motion.track) for motion in motions]
+        return [cut for motion in motions if (cut := motion.between(start_s, end_s)).seen.any()]
+
+    def _judged(self, blank: Assessment, outcome: Findings | Refusal, recording: Recording) -> Assessment:
+        blank = replace(blank, side=outcome.side or (recording.side if self.exam.part == "hand" else None))
+        if isinstance(outcome, Refusal):
+            return replace(blank, refusal=outcome)
+        if not self.model:
+            return replace(blank, findings=outcome, why_ungraded=NO_MODEL.format(exam=self.exam.name))
+        try:
+            return replace(blank, findings=outcome, grade=self.model.grade(outcome))
+        except Refusal as ungraded:
+            return replace(blank, findings=outcome, why_ungraded=str(ungraded))
+
+    def _pictures(
+        self, recording: Recording, assessments: Sequence[Assessment], report: Path
+    ) -> list[tuple[float, bytes]]:
+        """Write the overlay and return the stills, where they were asked for and there is a video."""
+        motions = assessments[0].motions
+        if not (self.overlay or self.frames) or not motions:
+            return []
+        if is_table(recording.path):
+            log.warning("%s is a keypoint table, so it has no overlay or frames", recording.path.name)
+            return []
+        from kinegrade.io.video import Video
+        from kinegrade.report.overlay import still, write_overlay
+
+        picked = [each.findings.motion for each in assessments if each.findings] or motions
+        names = {motion.track for motion in picked}
+        if self.overlay:
+            video = Video(recording.path, *span_s(recording.start_s, recording.end_s))
+            write_overlay(video, motions, names, report.with_suffix(OVERLAY_ENDING))
+        if not self.frames:
+            return []
+        seen_s = np.concatenate([motion.times_s[motion.seen] for motion in picked])
+        times_s = np.unique(np.quantile(seen_s, (np.arange(STILLS) + 0.5) / STILLS, method="nearest"))
+        return [(time_s, still(recording.path, time_s, motions, names)) for time_s in times_s.tolist()]
+
+
+class BadInput(Refusal):
+    """A `UsageError` about one file of a batch."""
+
+
+def _chosen(motions: list[Motion], recording: Recording) -> list[Motion]:
+    name = recording.path.name
+    if not motions:
+        raise Refusal(
+            f"No person or hand is in {name}, or in that span of it.", "Check the file, --start and --end."
+        )
+    chosen = [motion for motion in motions if recording.track in (None, motion.track)]
+    if not chosen:
+        tracks = ", ".join(motion.track for motion in motions)
+        raise Refusal(f"{name} has no track {recording.track} there.", f"Choose --track from {tracks}.")
+    return chosen
