@@ -12,6 +12,8 @@ from conftest import unavailable
 from playwright.sync_api import expect, sync_playwright
 from report.samples import EXAM, figure, measured, refused
 
+from kinegrade.core.findings import Bout
+from kinegrade.core.skeleton import Skeleton
 from kinegrade.report.index import write_index
 from kinegrade.report.recording import write_report
 
@@ -104,6 +106,22 @@ def test_a_small_walker_fills_the_close_up_and_vanishes_when_lost(report):
     assert bottom - top > 0.5
     page.get_by_role("slider").fill("1.5")
     assert page.locator(".close-up canvas").evaluate(BLUE_BOX) is None
+
+
+def test_a_walker_who_comes_back_as_another_track_is_still_followed(report):
+    out, back = figure("out").between(0, 2), figure("back").between(4, 6)
+    bouts = (Bout("walk", "out", 0, 2, measured=True), Bout("walk", "back", 4, 6, measured=True))
+    page = report(measured(out, motions=(out, back), bouts=bouts))
+    page.get_by_role("slider").fill("5")
+    assert page.locator(".close-up canvas").evaluate(BLUE_BOX)
+    expect(page.locator(".tracks")).to_contain_text("Track back (measured)")
+
+
+def test_points_that_no_bone_joins_still_show(report):
+    loose = Skeleton("loose", "body", tuple(f"left_{number}" for number in range(17)), ())
+    page = report(measured(replace(figure(), skeleton=loose)))
+    *_, top, bottom = page.locator(".close-up canvas").evaluate(BLUE_BOX)
+    assert bottom - top > 0.5
 
 
 def test_the_keyboard_and_the_plots_move_the_animation(report):

@@ -9,7 +9,7 @@ import pytest
 from report.samples import EXAM, figure, measured, refused
 
 from kinegrade.core.errors import KinegradeError
-from kinegrade.core.findings import Bout, Check
+from kinegrade.core.findings import Bout, Check, Measure
 from kinegrade.learn.model import Card
 from kinegrade.report.index import write_index
 from kinegrade.report.recording import write_report
@@ -70,6 +70,18 @@ def test_hands_of_unknown_side_go_by_their_tracks(page):
     assert "Measure Track a Track b Unit" in words(page(measured(figure("a")), measured(figure("b"))))
 
 
+def test_a_measure_not_given_is_told_from_its_namesake(tmp_path):
+    exam = replace(EXAM, measures=(*EXAM.measures, Measure("reach_legs", "Reach", "leg lengths", "")))
+    write_report([measured()], exam, None, tmp_path / "report.html")
+    assert "Drift; Reach in leg lengths." in words((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+
+def test_a_strip_longer_than_its_curve_still_names_the_bouts_it_shows(page):
+    bouts = (Bout("tremor", "short", 3, 4),)
+    short = measured(figure("short", seconds=2), "right", bouts=bouts)
+    assert "tremor, not measured" in words(page(measured(side="left"), short))
+
+
 def test_one_hand_may_be_refused(page):
     text = words(page(refused(side="left"), measured(side="right")))
     assert "Left hand Could not be measured" in text and "Right hand Grade 1" in text
@@ -105,7 +117,9 @@ def test_a_file_name_need_not_be_unicode(page):
 
 def test_ten_minutes_of_two_people_at_240_fps_stay_small(page):
     walker, examiner = (figure(track, seconds=600, rate_hz=240) for track in "12")
-    assert len(page(measured(walker, motions=(walker, examiner))).encode()) < 3_000_000
+    text = page(measured(walker, motions=(walker, examiner)))
+    assert len(text.encode()) < 3_000_000
+    assert "it plays 20 frames a second" in text
 
 
 def test_an_unwritable_page_is_a_clear_error(tmp_path):

@@ -71,15 +71,15 @@ def test_one_label_shares_a_plot_and_each_side_keeps_its_own_events():
     events = (Event("strike", "left", 2.0), Event("strike", "right", 5.0), Event("lift", "left", 7.0))
     heel, lean = plots([showing(left, Curve("Lean", "°", times_s, -times_s), right, events=events)])
     on_left, on_right = heel.strips[0].traces
-    assert [(kind, x) for kind, x, _ in on_left.marks] == [("strike", 20)]
-    assert on_right.marks == [("strike", 50, 50)]
+    assert [(event, x) for event, x, _ in on_left.marks] == [(events[0], 20)]
+    assert on_right.marks == [(events[1], 50, 50)]
     assert not lean.event_counts
 
 
 def test_only_the_picked_tracks_bouts_are_shaded():
     bouts = (Bout("walk", "1", 0, 3, measured=True), Bout("turn", "1", 3, 9), Bout("walk", "2", 0, 6))
     (plot,) = plots([measured(bouts=bouts)])
-    assert plot.strips[0].bands == [("walk", 0, 50), ("turn, not measured", 50, 50)]
+    assert plot.strips[0].bands == [("turn, not measured", 50, 50), ("walk", 0, 50)]
 
 
 def test_two_hands_are_drawn_to_the_same_scales():
@@ -95,7 +95,7 @@ def test_two_hands_are_drawn_to_the_same_scales():
 def test_long_recordings_wrap_and_lose_no_event(seconds):
     (plot,) = plots([measured(figure(seconds=seconds, rate_hz=8))])
     assert 1 < len(plot.strips) <= MOST_STRIPS
-    assert (plot.overview is not None) == (seconds > 30)
+    assert (plot.overview is not None) == (seconds > 45)
     assert sum(len(strip.traces[0].marks) for strip in plot.strips) == seconds
 
 

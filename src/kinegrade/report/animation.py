@@ -1,6 +1,6 @@
 """Skeletons for the page: packed frames for assets/player.js, and still poses for print."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,10 +44,11 @@ class Track:
 
     @property
     def bones(self) -> dict[str, list[tuple[int, int]]]:
-        """Edges by side. A hand's all take the hand's side."""
+        """Edges by side. A hand's all take the hand's side, and a point that none joins is a dot."""
         skeleton = self.motion.skeleton
         bones: dict[str, list[tuple[int, int]]] = {}
-        for edge in skeleton.edges:
+        loose = set(range(len(skeleton.points))).difference(*skeleton.edges)
+        for edge in (*skeleton.edges, *((point, point) for point in sorted(loose))):
             names = [skeleton.points[end] for end in edge]
             sides = (side for side in SIDES if all(name.startswith(side) for name in names))
             bones.setdefault(next(sides, self.motion.side or "middle"), []).append(edge)
@@ -78,10 +79,15 @@ class Track:
         return float(self.times_s[np.lexsort((off_middle_s, -seen, ~inside))[0]])
 
 
+class CloseUp(NamedTuple):
+    tracks: list[Track]  # it follows the first of these that is in view
+    still: Pose
+
+
 @dataclass(frozen=True, eq=False)
 class Animation:
     tracks: list[Track]  # the picked ones last, so that they are drawn on top
-    close_ups: list[Pose]
+    close_ups: list[CloseUp]
     height: float
     rate_hz: float
 
@@ -103,7 +109,7 @@ class Animation:
     @property
     def scene(self) -> list[Pose]:
         """Everyone in view at the time of the first close-up."""
-        time_s = self.close_ups[0].time_s
+        time_s = self.close_ups[0].still.time_s
         poses = (track.pose(time_s) for track in self.tracks)
         return [pose for pose in poses if abs(pose.time_s - time_s) <= self.hold_s]
 
@@ -111,7 +117,7 @@ class Animation:
         return {
             "start": self.start_s,
             "end": self.end_s,
-            "poster": self.close_ups[0].time_s,
+            "poster": self.close_ups[0].still.time_s,
             "hold": self.hold_s,
             "width": self.width,
             "height": self.height,
@@ -121,28 +127,30 @@ class Animation:
         }
 
 
-def animation(motions: Sequence[Motion], picked: Sequence[Motion]) -> Animation | None:
-    """All `motions` in one scene, or None if no point was seen. `picked` are the spans measured."""
-    spans = {span.track: span for span in picked}
+def animation(motions: Sequence[Motion], picked: Mapping[Motion, Sequence[str]]) -> Animation | None:
+    """All `motions` in one scene, or None if no point was seen.
+
+    `picked` gives each span measured, with the names of the tracks that it came from.
+    """
+    measured = {name for names in picked.values() for name in names}
     rate_hz = _affordable_rate_hz(motions)
     shown = [(motion, *_frames(motion, rate_hz)) for motion in motions]
     shown = [(motion, times_s, points) for motion, times_s, points in shown if len(times_s)]
     if not shown:
         return None
-    lead, _, lead_points = max(shown, key=lambda each: (each[0].track in spans, len(each[1])))
+    lead, _, lead_points = max(shown, key=lambda each: (each[0].track in measured, len(each[1])))
     facing = _facing(lead_points)
     flat = [points @ facing for *_, points in shown]
     corner, (width, height) = _bounds(flat, lead.frame_size_px if lead.units == "px" else None)
     scale = SCENE_WIDTH / width
     tracks = [
-        Track(motion, motion.track in spans, times_s, (points - corner) * scale)
+        Track(motion, motion.track in measured, times_s, (points - corner) * scale)
         for (motion, times_s, _), points in zip(shown, flat, strict=True)
     ]
     by_name = {track.motion.track: track for track in tracks}
-    followed = [(by_name[name], span) for name, span in spans.items() if name in by_name]
-    close_ups = [
-        track.pose(track.clearest_s(span)) for track, span in followed or [(by_name[lead.track], lead)]
-    ]
+    groups = {span: [by_name[name] for name in names if name in by_name] for span, names in picked.items()}
+    groups = {span: group for span, group in groups.items() if group} or {lead: [by_name[lead.track]]}
+    close_ups = [CloseUp(group, group[0].pose(group[0].clearest_s(span))) for span, group in groups.items()]
     return Animation(sorted(tracks, key=lambda track: track.picked), close_ups, height * scale, rate_hz)
 
 

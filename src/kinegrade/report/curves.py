@@ -11,17 +11,20 @@ import numpy as np
 
 from kinegrade.core.assessment import Assessment
 from kinegrade.core.findings import Bout, Curve, Event
+from kinegrade.core.skeleton import Side
+from kinegrade.report.picked import picked_tracks
 from kinegrade.report.plot import Axis, line
 
 STRIP_S = 15.0  # the fastest tapping is still a row of separate peaks
 MOST_STRIPS = 40  # beyond this the strips lengthen, so that the page does not grow
-MOST_STRIPS_OPEN = 2  # beyond this they fold away under an overview
+MOST_STRIPS_OPEN = 3  # beyond this they fold away under an overview
+MOST_OVERVIEW_MARKS = 150  # more would hide the line
 GAP_INTERVALS = 5  # this many usual intervals with no sample is a gap, not a dropped frame
 
 
 class Trace(NamedTuple):
     path: str
-    marks: list[tuple[str, float, float]]  # the event's kind and place
+    marks: list[tuple[Event, float, float]]  # with their places
 
 
 class Band(NamedTuple):
@@ -43,7 +46,7 @@ class Plot:
     axis: Axis
     strips: list[Strip]
     overview: Strip | None
-    event_counts: dict[str, int]
+    event_counts: dict[tuple[str, Side | None], int]
     band_names: list[str]
 
 
@@ -61,7 +64,9 @@ def plots(assessments: Sequence[Assessment]) -> list[Plot]:
     strip_s = longest_s / min(math.ceil(longest_s / STRIP_S), MOST_STRIPS)
     result = []
     for assessment, findings, curves in drawable:
-        bouts = [bout for bout in assessment.bouts if bout.track == findings.motion.track]
+        tracks = picked_tracks(findings, assessments)
+        bouts = [bout for bout in assessment.bouts if bout.track in tracks]
+        bouts.sort(key=lambda bout: bout.start_s - bout.end_s)  # a turn is painted over the walk it overlaps
         for label in dict.fromkeys(curve.label for curve in curves):
             axis = Axis.around(np.concatenate([c.values for c in every_curve if c.label == label]))
             shared = [curve for curve in curves if curve.label == label]
@@ -102,7 +107,7 @@ def _plot(
             Trace(
                 line(curve.times_s, curve.values, time, axis),
                 [
-                    (event.kind, time.place(event.time_s), axis.place(value))
+                    (event, time.place(event.time_s), axis.place(value))
                     for event, value in own
                     if time.low <= event.time_s <= time.high
                 ],
@@ -116,14 +121,16 @@ def _plot(
     edges_s = [extent.low + index * strip_s for index in range(count + 1)]
     strips = [strip(Axis(start_s, end_s), marks) for start_s, end_s in pairwise(edges_s)]
     strips = [each for each in strips if any(trace.path for trace in each.traces)]
+    counts = Counter((event.kind, event.side) for own in marks for event, _ in own)
+    overview_marks = marks if counts.total() <= MOST_OVERVIEW_MARKS else [[] for _ in curves]
     return Plot(
         assessment,
         curves,
         axis,
         strips,
-        overview=strip(extent, [[] for _ in curves]) if len(strips) > MOST_STRIPS_OPEN else None,
-        event_counts=Counter(event.kind for own in marks for event, _ in own),
-        band_names=list(dict.fromkeys(band.name for band in _bands(bouts, extent))),
+        overview=strip(extent, overview_marks) if len(strips) > MOST_STRIPS_OPEN else None,
+        event_counts=counts,
+        band_names=list(dict.fromkeys(band.name for band in _bands(bouts, Axis(edges_s[0], edges_s[-1])))),
     )
 
 

@@ -9,6 +9,7 @@ from kinegrade.exams.exam import Exam
 from kinegrade.report.animation import animation
 from kinegrade.report.curves import plots
 from kinegrade.report.page import write_page
+from kinegrade.report.picked import picked_tracks
 from kinegrade.report.wording import is_given, shareable_name
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def write_report(
     """
     first = assessments[0]
     findings = [each.findings for each in assessments if each.findings]
-    picked = [each.motion for each in findings]
+    picked = {each.motion: picked_tracks(each, assessments) for each in findings}
     motions = {motion.track: motion for motion in picked}  # those in `motions` are whole, so they win
     motions |= {motion.track: motion for each in assessments for motion in each.motions}
     bouts = dict.fromkeys(bout for each in assessments for bout in each.bouts)

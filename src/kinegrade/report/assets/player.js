@@ -68,9 +68,15 @@ function start(data) {
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, { lineCap: "round", textAlign: "center", font: `12px ${style.fontFamily}` });
-    const followed = tracks[canvas.dataset.track];
+    const followed = canvas.dataset.tracks?.split(" ").map((index) => tracks[index]);
+    if (!followed) {
+      const zoom = Math.min(width / scene.width, height / scene.height);
+      const [wide, high] = [scene.width * zoom, scene.height * zoom];
+      pen.fillStyle = "white"; // shows where a portrait video's frame ends
+      pen.fillRect((width - wide) / 2, (height - high) / 2, wide, high);
+    }
     let empty = true;
-    for (const track of followed ? [followed] : tracks) {
+    for (const track of followed ?? tracks) {
       const frame = frameAt(track, now - data.start, data.hold);
       if (frame === null) continue;
       empty = false;
@@ -83,19 +89,16 @@ function start(data) {
         pen.strokeStyle = colour(track.picked ? side : "other");
         pen.beginPath();
         for (const [a, b] of bones.filter((ends) => ends.every((end) => points[end]))) {
-          pen.moveTo(...points[a]);
+          pen.moveTo(points[a][0] + 0.01, points[a][1]); // a canvas drops a line of no length, such as a dot
           pen.lineTo(...points[b]);
         }
         pen.stroke();
       }
-      const seen = points.filter(Boolean);
-      pen.fillStyle = colour(track.picked ? "middle" : "other");
-      for (const [x, y] of seen) pen.fillRect(x - 1, y - 1, 2, 2); // also the points that no bone joins
-      if (followed) continue;
+      if (followed) break;
       const label = track.picked ? `${track.name} (measured)` : track.name;
       const half = pen.measureText(label).width / 2 + 2;
       const [x] = place(track.headers.subarray(4 * frame + 1));
-      const top = Math.min(...seen.map(([, y]) => y));
+      const top = Math.min(...points.filter(Boolean).map(([, y]) => y));
       pen.fillStyle = colour(track.picked ? "ink" : "muted");
       pen.fillText(label, Math.min(Math.max(x, half), width - half), Math.max(top - 6, 13));
     }
