@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from report.samples import EXAM, figure, measured, refused
 
-from kinegrade.core.errors import KinegradeError
+from kinegrade.core.errors import KinegradeError, Refusal
 from kinegrade.core.findings import Bout, Check, Measure
 from kinegrade.learn.model import Card
 from kinegrade.report.index import write_index
@@ -92,6 +92,10 @@ def test_a_refusal_still_shows_what_was_tracked(page):
     for phrase in ("Nothing swings in visit.mp4.", "Give it a push.", "Track 7", "Tremor 7 1.0 2.5 No"):
         assert phrase in text
     assert "Grade" not in text and "Measures" not in text
+
+
+def test_a_refusal_may_have_no_separate_remedy(page):
+    assert "What to do" not in page(refused(refusal=Refusal("The table has no x.", "")))
 
 
 def test_filming_advice_comes_only_where_something_fell_short(page):
