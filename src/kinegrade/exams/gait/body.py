@@ -1,13 +1,14 @@
 """A track made ready for gait: cleaned, evenly sampled, and placed on the floor in leg lengths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from kinegrade.core.arrays import Bools, Floats
 from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import SIDES
-from kinegrade.exams.gait.swaps import unswap
 from kinegrade.signals.series import resample, running_median, smooth, time_grid
 
 RATE_HZ = 30
@@ -16,66 +17,73 @@ MAX_GAP_S = 0.3
 SMOOTHING_FRAMES = 1.2
 MIN_CONFIDENCE = 0.2
 CLEAR_CONFIDENCE = 0.5
+JOINTS = ("hip", "knee", "ankle", "heel", "toe", "shoulder", "wrist")
 
-LEG_JOINTS = ("hip", "knee", "ankle", "heel", "toe")
-ARM_JOINTS = ("shoulder", "elbow", "wrist")
-JOINTS = LEG_JOINTS + ARM_JOINTS
-
+MAX_JITTER_LEGS = 0.15  # the usual change of velocity from frame to frame; no body moves so
 SEATED_THIGH_DROP = 0.55  # of the shank's; a deep crouch still gives 0.7
-STILL_CAMERA_LEGS_PER_S = 0.08  # a planted foot seems to drift this fast from tracking noise alone
+STILL_CAMERA_LEGS_PER_S = 0.04  # a planted foot seems to drift this fast from tracking noise alone
+ANKLE_CREEP = 0.1  # and by up to this share of the walking speed, as the ankle rolls over it
 USUAL_DISTANCE_LEGS = 6.0  # from the camera, where the frame size is unknown
 USUAL_FOCAL_LENGTH = 0.8  # of the frame's longer side: a phone's main camera
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """Every array has a row for each of `times_s`."""
-
     motion: Motion
-    times_s: Floats
-    joints: dict[str, Floats]  # (frames, 2 sides, axes), in leg lengths from the middle of the hips
+    square: bool  # whether x and y have the same unit
+    samples_s: Floats
+    samples: dict[str, Floats]  # (samples, 2 sides, axes), in leg lengths from the middle of the hips
+    times_s: Floats  # even; the arrays from here on have a row for each
     leg: Floats  # thigh plus shank, in the motion's units
     path: Floats  # (frames, 2): the feet over the floor, across the picture and in depth, in leg lengths
-    camera_speed: Floats  # leg lengths a second
-    tracked: Bools  # hips, knees and ankles are there
+    camera_moves: Bools
+    tracked: Bools  # hips, knees and ankles are there, and do not jump about
     upright: Bools  # tracked, and not sitting or lying
     cut_off: Bools  # the trunk is there, but the feet are out of frame or hidden
-    swapped_share: float
-    square: bool  # whether x and y have the same unit
+    swapped_s: Floats = field(default_factory=lambda: np.empty(0))  # when the feet had to be relabelled
+
+    @cached_property
+    def joints(self) -> dict[str, Floats]:
+        """`samples`, smoothed and on `times_s`."""
+        return {
+            joint: np.where(self.upright[:, None, None], _even(self.samples_s, points, self.times_s), np.nan)
+            for joint, points in self.samples.items()
+        }
 
     def frames(self, start_s: float, end_s: float) -> slice:
         return slice(np.searchsorted(self.times_s, start_s), np.searchsorted(self.times_s, end_s, "right"))
 
-    def apart(self, joint: str) -> Floats:
+    def apart(self, joint: str, frames: slice) -> Floats:
         """The left joint less the right."""
-        return self.joints[joint][:, 0] - self.joints[joint][:, 1]
+        return self.joints[joint][frames, 0] - self.joints[joint][frames, 1]
 
 
 def prepare(motion: Motion) -> Body:
-    times_s, points, square = _trusted_points(motion)
-    rough_leg = median(_leg_length(points)) or 1.0
-    legs, swapped = unswap(times_s, points[:, : len(LEG_JOINTS)], rough_leg)
-    arms, _ = unswap(times_s, points[:, len(LEG_JOINTS) :], rough_leg)
-
-    grid_s = time_grid(times_s, RATE_HZ)
-    points = resample(times_s, np.concatenate([legs, arms], axis=1), grid_s, MAX_GAP_S)
-    points = smooth(running_median(points, 3), SMOOTHING_FRAMES)
-    hip, knee, ankle = points[:, 0], points[:, 1], points[:, 2]
-    leg = _leg_length(points)
-    tracked = leg > 0
-    thigh_drop, shank_drop = (knee - hip)[..., 1].max(axis=1), (ankle - knee)[..., 1].max(axis=1)
+    """Nothing here depends on which side is which, as trackers often swap them."""
+    samples_s, points, square = _trusted_points(motion)
+    points = points if motion.is_3d else _stood_up(points)
+    grid_s = time_grid(samples_s, RATE_HZ)
+    hips = points[:, 0].mean(axis=1)
+    bones = np.diff(points[:, :3], axis=1)
+    leg = _even(samples_s, np.linalg.norm(bones, axis=3).sum(axis=1).mean(axis=1), grid_s)
+    thigh_drop, shank_drop = _even(samples_s, bones[..., 1].max(axis=2), grid_s).T
+    jerks = np.linalg.norm(np.diff(points[:, :3].mean(axis=2), 2, axis=0), axis=2).mean(axis=1)
+    jitter = running_median(resample(samples_s[1:-1], jerks, grid_s, MAX_GAP_S), SECOND)
+    tracked = (leg > 0) & ~(jitter > MAX_JITTER_LEGS * leg)
     upright = tracked & (thigh_drop > SEATED_THIGH_DROP * shank_drop) & (thigh_drop + shank_drop > leg / 2)
     leg = smooth(running_median(np.where(upright, leg, np.nan), SECOND), RATE_HZ / 4)
-    leg = np.full(len(leg), rough_leg) if motion.is_3d or not upright.any() else bridged(leg)
+    leg = bridged(leg) if upright.any() and not motion.is_3d else np.full(len(leg), median(leg) or 1.0)
 
-    centred = (points - hip.mean(axis=1)[:, None, None]) / leg[:, None, None, None]
-    centred[~upright] = np.nan
-    joints = dict(zip(JOINTS, centred.swapaxes(0, 1), strict=True))
-    path, camera_speed = _floor_path(motion, np.where(upright[:, None, None], ankle, np.nan), leg, square)
-    has_trunk = np.isfinite(points[:, [0, JOINTS.index("shoulder")]]).any(axis=(1, 2, 3))
-    cut_off = has_trunk & ~np.isfinite(ankle).all(axis=(1, 2))
+    centred = (points - hips[:, None, None]) / np.interp(samples_s, grid_s, leg)[:, None, None, None]
+    samples = dict(zip(JOINTS, centred.swapaxes(0, 1), strict=True))
+    ankles = points[:, JOINTS.index("ankle")]
+    ankles[np.isnan(ankles).any(axis=(1, 2))] = np.nan
+    ankles = _even(samples_s, np.sort(ankles, axis=1), grid_s)
+    path, camera_moves = _floor_path(motion, np.where(upright[:, None, None], ankles, np.nan), leg)
+    trunk = np.fmax.reduce(points[..., 0][:, [0, JOINTS.index("shoulder")]], axis=(1, 2))
+    cut_off = np.isfinite(resample(samples_s, trunk, grid_s, MAX_GAP_S)) & np.isnan(ankles[:, 0, 0])
     return Body(
-        motion, grid_s, joints, leg, path, camera_speed, tracked, upright, cut_off, swapped.mean(), square
+        motion, square, samples_s, samples, grid_s, leg, path, camera_moves, tracked, upright, cut_off
     )
 
 
@@ -91,8 +99,16 @@ def bridged(values: Floats) -> Floats:
     return np.interp(np.arange(len(values)), known, values[known]) if known.size else np.zeros(len(values))
 
 
+def frame_rate_hz(motion: Motion) -> float:
+    return 1 / (median(np.diff(motion.times_s)) or np.inf)
+
+
+def _even(samples_s: Floats, values: Floats, grid_s: Floats) -> Floats:
+    return smooth(running_median(resample(samples_s, values, grid_s, MAX_GAP_S), 3), SMOOTHING_FRAMES)
+
+
 def _trusted_points(motion: Motion) -> tuple[Floats, Floats, bool]:
-    """Times at about `RATE_HZ` or less, points (frames, joints, sides, axes), and `Body.square`."""
+    """Times at about `RATE_HZ` or less, points (samples, joints, sides, axes), and `Body.square`."""
     ticks = np.floor((motion.times_s - motion.times_s[0]) * RATE_HZ + 0.25)
     keep = np.unique(ticks, return_index=True)[1] if frame_rate_hz(motion) > 1.2 * RATE_HZ else slice(None)
 
@@ -100,14 +116,12 @@ def _trusted_points(motion: Motion) -> tuple[Floats, Floats, bool]:
         pairs = [[motion.point(f"{side}_{joint}", confidence)[keep] for side in SIDES] for joint in JOINTS]
         return np.moveaxis(np.array(pairs), 2, 0)
 
-    points = above(MIN_CONFIDENCE)
-    # From the side, trackers doubt the far leg because it is hidden, yet place it well.
-    twin_is_clear = np.isfinite(above(CLEAR_CONFIDENCE))[:, :, ::-1]
-    twin_is_clear[:, JOINTS.index("elbow") :] = False
-    points = np.where(twin_is_clear, above(0.0), points)
-    points[(points == 0).all(axis=3) | ~np.isfinite(points).all(axis=3)] = (
-        np.nan
-    )  # some write 0, 0 for missing
+    # From the side, trackers doubt the far leg because it is hidden, yet place it well. The far arm they guess.
+    clear = above(CLEAR_CONFIDENCE)
+    points = np.where(np.isfinite(clear[:, :, ::-1]), above(0.0), above(MIN_CONFIDENCE))
+    points[:, JOINTS.index("wrist")] = clear[:, JOINTS.index("wrist")]
+    unset = (points == 0).all(axis=3)  # some tools write zeros for a missing point
+    points[unset | ~np.isfinite(points).all(axis=3)] = np.nan
     if motion.units == "m":
         return motion.times_s[keep], points, True
 
@@ -120,33 +134,41 @@ def _trusted_points(motion: Motion) -> tuple[Floats, Floats, bool]:
     return motion.times_s[keep], points, bool(motion.frame_size_px or not fractions)
 
 
-def frame_rate_hz(motion: Motion) -> float:
-    return 1 / (median(np.diff(motion.times_s)) or np.inf)
+def _stood_up(points: Floats) -> Floats:
+    """The picture turned by quarters until the legs point down: videos can lose their rotation tag."""
+    x, y = (median(axis) or 0 for axis in (points[:, 2] - points[:, 0]).reshape(-1, 2).T)
+    turns = np.array([[[1, 0], [0, 1]], [[0, 1], [-1, 0]], [[-1, 0], [0, -1]], [[0, -1], [1, 0]]])
+    return points @ turns[np.argmax([y, x, -y, -x])]
 
 
-def _leg_length(points: Floats) -> Floats:
-    return np.linalg.norm(np.diff(points[:, :3], axis=1), axis=3).sum(axis=1).mean(axis=1)
-
-
-def _floor_path(motion: Motion, ankles: Floats, leg: Floats, square: bool) -> tuple[Floats, Floats]:
-    """`Body.path` and `Body.camera_speed`.
+def _floor_path(motion: Motion, ankles: Floats, leg: Floats) -> tuple[Floats, Bools]:
+    """`Body.path` and `Body.camera_moves`.
 
     One foot is always planted, so any steady movement of the slower foot is the camera's. Taking it out
     serves a panning camera, a treadmill and 3D poses centred on the hips alike.
     """
     level = ankles[..., ::2]  # x, and z where it is measured
     moves = np.diff(level, axis=0, prepend=level[:1]) / leg[:, None, None]
-    slower = np.linalg.norm(moves, axis=2).argmin(axis=1)
-    drift = smooth(running_median(moves[np.arange(len(moves)), slower], SECOND), RATE_HZ / 10)
-    camera_speed = np.linalg.norm(drift, axis=1) * RATE_HZ
-    moving = running_median(camera_speed, 3 * RATE_HZ + 1) > STILL_CAMERA_LEGS_PER_S
+    slower = np.where(abs(moves[:, 0]) < abs(moves[:, 1]), moves[:, 0], moves[:, 1])
+    drift = smooth(np.where(np.isfinite(slower), _running_mode(slower), np.nan), RATE_HZ / 10)
+    camera_speed = np.linalg.norm(running_median(drift, 2 * RATE_HZ + 1), axis=1) * RATE_HZ
+    own_speed = np.linalg.norm(smooth(moves.mean(axis=1) - drift, RATE_HZ / 2), axis=1) * RATE_HZ
+    camera_moves = camera_speed > STILL_CAMERA_LEGS_PER_S + ANKLE_CREEP * own_speed
     feet = np.column_stack([bridged(axis) for axis in level.mean(axis=1).T])
     advance = np.diff(feet, axis=0, prepend=feet[:1]) / leg[:, None]
-    path = np.cumsum(advance - np.where(moving[:, None], drift, 0), axis=0)
+    path = np.cumsum(advance - np.where(camera_moves[:, None], drift, 0), axis=0)
     if not motion.is_3d:
         # Depth shows only as size. It is good for telling passes and views apart, never for a length.
         distance = USUAL_DISTANCE_LEGS
-        if motion.frame_size_px and motion.units == "px" and square:
+        if motion.frame_size_px and motion.units == "px" and leg.min() > 1:
             distance = max(distance, USUAL_FOCAL_LENGTH * max(motion.frame_size_px) / float(np.median(leg)))
         path = np.column_stack([path, -distance * np.log(leg / leg[0])])
-    return path, np.where(moving, camera_speed, 0.0)
+    return path, camera_moves
+
+
+def _running_mode(values: Floats) -> Floats:
+    """The mean of the densest third of each second. A median would take in the rolling of heel and toe."""
+    padded = np.pad(values, [(SECOND // 2, SECOND // 2), (0, 0)], constant_values=np.nan)
+    thirds = sliding_window_view(np.sort(sliding_window_view(padded, SECOND, axis=0)), SECOND // 3, axis=2)
+    densest = np.nan_to_num(thirds[..., -1] - thirds[..., 0], nan=np.inf).argmin(axis=2)
+    return np.take_along_axis(thirds.mean(axis=3), densest[..., None], axis=2)[..., 0]

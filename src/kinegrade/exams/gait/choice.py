@@ -7,7 +7,7 @@ import numpy as np
 
 from kinegrade.core.errors import Refusal
 from kinegrade.core.motion import Motion
-from kinegrade.exams.gait.body import Body, median
+from kinegrade.exams.gait.body import median
 from kinegrade.exams.gait.measures import typical_step_time_s
 from kinegrade.exams.gait.passes import Pass
 from kinegrade.exams.gait.route import Turn
@@ -49,7 +49,7 @@ class Walk:
         return f"track {' and '.join(self.tracks)} from {self.start_s:.1f} to {self.end_s:.1f} s"
 
 
-def group_walks(passes: Sequence[Pass], turns: Sequence[tuple[Body, Turn]], one_span: bool) -> list[Walk]:
+def group_walks(passes: Sequence[Pass], turns: Sequence[Turn], one_span: bool) -> list[Walk]:
     """The walks, weightiest first. With `one_span`, no break is long enough to part a person's passes."""
     walks: list[Walk] = []
     for each in sorted(passes, key=lambda each: each.start_s):
@@ -57,8 +57,10 @@ def group_walks(passes: Sequence[Pass], turns: Sequence[tuple[Body, Turn]], one_
         for walk in sorted(walks, key=lambda walk: (track not in walk.tracks, -walk.end_s)):
             turning_s = sum(
                 turn.end_s - turn.start_s
-                for body, turn in turns
-                if body is each.body and turn.timed and walk.passes[-1].start_s < turn.start_s < each.start_s
+                for turn in turns
+                if turn.body is each.body
+                and turn.timed
+                and walk.passes[-1].start_s < turn.start_s < each.start_s
             )
             soon = one_span or each.start_s - walk.end_s - turning_s <= MAX_BREAK_S
             if soon and (track in walk.tracks or _same_person(walk, each)):

@@ -31,16 +31,14 @@ def examine(motions: Sequence[Motion], given: Given) -> Examination:
         return Examination([refusal], [])
     found = [find_passes(body) for body in bodies]
     passes = [each for body_passes, _ in found for each in body_passes]
-    turns = [(body, turn) for body, (_, body_turns) in zip(bodies, found, strict=True) for turn in body_turns]
+    turns = [turn for _, body_turns in found for turn in body_turns]
     walks = group_walks([each for each in passes if not each.running], turns, given.span)
     refused = ambiguity(walks, given.span) if walks else why_no_walk(bodies, someone_runs=bool(passes))
     if refused:
         return Examination([refused], _bouts(passes, turns, [], []))
     walk = walks[0]
     own = {each.body for each in walk.passes}
-    own_turns = [
-        (body, turn) for body, turn in turns if body in own and walk.start_s < turn.start_s < walk.end_s
-    ]
+    own_turns = [turn for turn in turns if turn.body in own and walk.start_s < turn.end_s < walk.end_s]
     findings = _findings(walk, own_turns, walks[1:], given)
     return Examination([findings], _bouts(passes, turns, walk.passes, own_turns))
 
@@ -74,9 +72,9 @@ def _appearances(motion: Motion) -> Iterator[Motion]:
 
 def _bouts(
     passes: Sequence[Pass],
-    turns: Sequence[tuple[Body, Turn]],
+    turns: Sequence[Turn],
     used_passes: Sequence[Pass],
-    used_turns: Sequence[tuple[Body, Turn]],
+    used_turns: Sequence[Turn],
 ) -> list[Bout]:
     bouts = [
         Bout(
@@ -85,13 +83,13 @@ def _bouts(
         for p in passes
     ]
     bouts += [
-        Bout("turn", body.motion.track, t.start_s, t.end_s, measured=t.timed and (body, t) in used_turns)
-        for body, t in turns
+        Bout("turn", t.body.motion.track, t.start_s, t.end_s, measured=t.timed and t in used_turns)
+        for t in turns
     ]
     return sorted(bouts, key=lambda bout: bout.start_s)
 
 
-def _findings(walk: Walk, turns: list[tuple[Body, Turn]], others: Sequence[Walk], given: Given) -> Findings:
+def _findings(walk: Walk, turns: list[Turn], others: Sequence[Walk], given: Given) -> Findings:
     seconds: Counter[str] = Counter()
     for each in walk.passes:
         seconds[each.stretch.view] += each.frames.stop - each.frames.start

@@ -6,7 +6,7 @@ import numpy as np
 
 from kinegrade.core.arrays import Floats
 from kinegrade.core.findings import Measure
-from kinegrade.exams.gait.body import Body, median
+from kinegrade.exams.gait.body import median
 from kinegrade.exams.gait.passes import Pass, Stride, foot_lift_legs, stance_share, stride_frames
 from kinegrade.exams.gait.route import Turn
 from kinegrade.exams.gait.steps import count_lifts
@@ -72,9 +72,7 @@ MEASURES = (
 )
 
 
-def measure(
-    passes: Sequence[Pass], turns: Sequence[tuple[Body, Turn]], height_m: float | None
-) -> dict[str, float | None]:
+def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | None) -> dict[str, float | None]:
     """Every one of `MEASURES`, pooled over the strides whose view supports it."""
     strides = [(walk, stride) for walk in passes for stride in walk.strides]
     frontal = [(walk, stride) for walk, stride in strides if walk.stretch.view == "frontal"]
@@ -82,7 +80,7 @@ def measure(
     in_plane = [walk for walk in passes if walk.stretch.view in ("side", "3d")]
     to_scale = [walk for walk in in_plane if walk.body.square]
     scaled = [(walk, stride) for walk in to_scale for stride in walk.strides]
-    timed = [(body, turn) for body, turn in turns if turn.timed]
+    timed = [turn for turn in turns if turn.timed]
     halts_s = [halt_s for walk in passes for halt_s in walk.halts_s]
 
     step_time_s = typical_step_time_s(passes)
@@ -110,8 +108,8 @@ def measure(
         "arm_swing_asymmetry_pct": 100 * (1 - min(arms) / max(arms)) if both_swing else None,
         "wrist_rise_legs": max(_arm_ranges(frontal), default=None),
         "trunk_lean_deg": median(np.concatenate([[], *map(_lean_deg, to_scale)])),
-        "turn_time_s": _typical(turn.end_s - turn.start_s for _, turn in timed),
-        "turn_steps": _typical(count_lifts(b, b.frames(t.start_s, t.end_s)) or np.nan for b, t in timed),
+        "turn_time_s": _typical(turn.end_s - turn.start_s for turn in timed),
+        "turn_steps": _typical(count_lifts(turn) or np.nan for turn in timed),
         "halt_count": len(halts_s) if strides else None,
         "halt_time_s": float(sum(halts_s)) if strides else None,
     }

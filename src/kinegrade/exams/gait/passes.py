@@ -9,10 +9,10 @@ from kinegrade.core.arrays import Floats
 from kinegrade.exams.gait.body import RATE_HZ, Body, median
 from kinegrade.exams.gait.route import Stretch, Turn, find_stretches, find_turn
 from kinegrade.exams.gait.steps import Step, find_steps
+from kinegrade.exams.gait.swaps import unswap
 
-MIN_STEPS = 3
+MIN_STRIDES = 2  # overlapping, so four steps in a row
 CLEAR_TRAVEL_LEGS = 1.5  # nobody goes this far by shifting their feet
-MIN_TRAVEL_LEGS = 0.25  # enough where the steps are plain to see and go the way the body faces
 SHUFFLE_LEGS_PER_S = 0.6  # any faster, and the steps must show
 MIN_HALT_S = 1.0
 LONG_STEP = 1.8  # times the usual step time: a halt, or steps that the tracker missed
@@ -44,7 +44,9 @@ class Pass:
 
 
 def find_passes(body: Body) -> tuple[list[Pass], list[Turn]]:
-    whole = [found for stretch in find_stretches(body) if (found := _pass(body, stretch, []))]
+    stretches = find_stretches(body)
+    body = unswap(body, stretches)
+    whole = [found for stretch in stretches if (found := _pass(body, stretch, []))]
     turns = [
         turn
         for before, after in pairwise(whole)
@@ -56,9 +58,8 @@ def find_passes(body: Body) -> tuple[list[Pass], list[Turn]]:
 def _pass(body: Body, stretch: Stretch, turns: list[Turn]) -> Pass | None:
     """The walk along a stretch, leaving out the turns; None if the person got there some other way."""
     went_far = stretch.travel_legs >= CLEAR_TRAVEL_LEGS
-    inched = stretch.travel_legs >= MIN_TRAVEL_LEGS and stretch.side_on and stretch.view in ("side", "3d")
-    if not (went_far or inched):
-        return None
+    if not (went_far or (stretch.side_on and stretch.view in ("side", "3d"))):
+        return None  # a short way counts only where small steps show, and go the way the body faces
     signal, steps = find_steps(body, stretch)
     start_s, end_s = _under_way(body, stretch)
     steps = [
@@ -69,20 +70,28 @@ def _pass(body: Body, stretch: Stretch, turns: list[Turn]) -> Pass | None:
         and not any(turn.timed and turn.start_s < step.middle_s < turn.end_s for turn in turns)
     ]
     strides, halts_s = _rhythm(body, stretch, steps)
-    if strides:
+    if len(strides) >= MIN_STRIDES:
         times_s = body.times_s[[steps[0].swing.start, steps[-1].swing.stop - 1]].tolist()
         times_s += [steps[0].toe_off_s, steps[-1].strike_s]
         start_s, end_s = float(np.nanmin(times_s)), float(np.nanmax(times_s))
-    elif went_far and stretch.travel_legs < SHUFFLE_LEGS_PER_S * (end_s - start_s):
-        steps, halts_s = [], []
+    elif went_far and _creeps(body, stretch):
+        steps, strides, halts_s = [], [], []
     else:
         return None
     return Pass(body, stretch, start_s, end_s, signal, steps, strides, halts_s, _is_running(body, strides))
 
 
+def _creeps(body: Body, stretch: Stretch) -> bool:
+    """Whether the person, well tracked, covers each third of the way so slowly that steps need not show."""
+    progress = np.maximum.accumulate(stretch.progress(body))
+    thirds_s = np.diff(np.searchsorted(progress, np.linspace(0, 1, 4) * progress[-1])) / RATE_HZ
+    slow = progress[-1] / 3 < SHUFFLE_LEGS_PER_S * thirds_s.min()
+    return bool(slow and body.upright[stretch.frames].mean() > 0.9)
+
+
 def _under_way(body: Body, stretch: Stretch) -> tuple[float, float]:
     """When the person left the start of the stretch and reached its end, without the standing at either."""
-    progress = (body.path[stretch.frames] - body.path[stretch.frames.start]) @ stretch.heading
+    progress = stretch.progress(body)
     margin = min(0.3 if stretch.view == "frontal" else 0.1, stretch.travel_legs / 10)
     arrived = int(np.argmax(progress >= progress.max() - margin))
     left = np.flatnonzero(progress[: arrived + 1] <= progress[: arrived + 1].min() + margin)[-1]
@@ -92,20 +101,20 @@ def _under_way(body: Body, stretch: Stretch) -> tuple[float, float]:
 
 def _rhythm(body: Body, stretch: Stretch, steps: list[Step]) -> tuple[list[Stride], list[float]]:
     """The strides that no halt or loss of tracking interrupts, and the length of each halt."""
-    if len(steps) < MIN_STEPS:
+    if len(steps) < 3:
         return [], []
-    intervals_s = np.diff([step.middle_s for step in steps])
+    middles_s = [step.middle_s for step in steps]
+    intervals_s = np.diff(middles_s)
     usual_s = float(np.median(intervals_s[1:] + intervals_s[:-1])) / 2
-    progress = body.path @ stretch.heading
-    usual_speed = float(np.median(np.diff(progress[[step.swing.stop - 1 for step in steps]]) / intervals_s))
+    gains = np.diff(np.interp(middles_s, body.times_s[stretch.frames], stretch.progress(body)))
+    usual_gain = float(np.median(gains))
     linked, halts_s = [], []
-    for (one, following), interval_s in zip(pairwise(steps), intervals_s, strict=True):
+    for (one, following), interval_s, gain in zip(pairwise(steps), intervals_s, gains, strict=True):
         seen = body.upright[one.swing.start : following.swing.stop]
         is_long = interval_s > LONG_STEP * usual_s
         linked.append(seen.all() and one.foot != following.foot and not is_long)
         pause_s = float(interval_s - usual_s)
-        beyond_a_step = progress[following.swing.start] - progress[one.swing.stop - 1]
-        stood = abs(beyond_a_step) < HALT_PROGRESS * usual_speed * pause_s
+        stood = gain - usual_gain < HALT_PROGRESS * usual_gain * pause_s / usual_s
         if is_long and pause_s >= MIN_HALT_S and seen.mean() > 0.8 and stood:
             halts_s.append(pause_s)
     strides = [
@@ -127,7 +136,7 @@ def stride_frames(body: Body, stride: Stride) -> slice:
 
 def foot_lift_legs(body: Body, stride: Stride) -> float:
     """Half the range of the ankles' difference in height, so that the far foot's offset cancels."""
-    return float(np.ptp(body.apart("ankle")[stride_frames(body, stride), 1])) / 2
+    return float(np.ptp(body.apart("ankle", stride_frames(body, stride))[:, 1])) / 2
 
 
 def _is_running(body: Body, strides: list[Stride]) -> bool:

@@ -33,7 +33,10 @@ def checks(passes: Sequence[Pass], view: str) -> tuple[Check, ...]:
     body = passes[0].body
     steps = sum(len(walk.steps) for walk in passes)
     tracked, leg = float(pooled("upright").mean()), float(np.median(pooled("leg")))
-    swapped, rate_hz = max(walk.body.swapped_share for walk in passes), frame_rate_hz(body.motion)
+    rate_hz = frame_rate_hz(body.motion)
+    swaps = sum(np.ptp(np.searchsorted(walk.body.swapped_s, [walk.start_s, walk.end_s])) for walk in passes)
+    samples = sum(np.ptp(np.searchsorted(walk.body.samples_s, [walk.start_s, walk.end_s])) for walk in passes)
+    swapped = swaps / max(samples, 1)
     found = [
         Check("View", view, VIEW_ADVICE.get(view)),
         check("Steps seen", str(steps), steps >= GOOD_STEPS, "Film more passes: a few steps say little."),
@@ -57,7 +60,7 @@ def checks(passes: Sequence[Pass], view: str) -> tuple[Check, ...]:
     elif body.motion.units == "px":
         found.append(check("Leg length", f"{leg:.0f} px", leg >= GOOD_LEG_PX, "Film from nearer."))
     if view == "side":
-        still = bool(np.mean(pooled("camera_speed") > 0) < 0.25)
+        still = bool(pooled("camera_moves").mean() < 0.25)
         advice = "Lengths were taken from the planted foot. They are surer from a camera on a stand."
         found.append(check("Camera", "still" if still else "moves with the walker", still, advice))
     return tuple(found)
@@ -82,7 +85,7 @@ def why_no_walk(bodies: Sequence[Body], someone_runs: bool) -> Refusal:
         )
     if any(stretch.travel_legs >= CLEAR_TRAVEL_LEGS for each in bodies for stretch in find_stretches(each)):
         return Refusal(
-            "Someone moves, but no three walking steps in a row show: the walk is too short or poorly tracked.",
+            "Someone moves, but no four walking steps in a row show: the walk is too short or poorly tracked.",
             "Film at least ten steps, in good light and with both feet in the picture.",
         )
     posture = "stands in one place" if body.upright.sum() > body.tracked.sum() / 2 else "is not upright"

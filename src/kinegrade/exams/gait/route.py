@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from kinegrade.core.arrays import Floats
+from kinegrade.core.arrays import Bools, Floats
 from kinegrade.exams.gait.body import RATE_HZ, Body, bridged, median
 from kinegrade.signals.series import running_median, runs, smooth
 
@@ -14,6 +14,9 @@ View = Literal["3d", "side", "oblique", "frontal"]
 
 MAX_LOST_S = 2.0  # after longer than this, the person may be anywhere
 STRAIGHT_LEGS = 0.7  # how far a straight stretch may stray from its line
+MIN_TRAVEL_LEGS = 0.25
+DEPTH_WEIGHT = 0.4  # depth from apparent size is that much less sure than movement across the picture
+DEPTH_NOISE_LEGS = 0.7  # about a tenth in size, which posture alone can give
 MIN_CORNER_DEG = 50
 MIN_TURN_DEG = 120
 SIDE_DEG = 20  # from the picture plane; lengths then shrink by at most 6%
@@ -37,9 +40,15 @@ class Stretch:
             return vectors[..., ::2] @ self.heading
         return vectors[..., 0] * np.sign(self.heading[0])
 
+    def progress(self, body: Body) -> Floats:
+        """How far the feet have come in each frame of the stretch, in the terms of `forward`."""
+        moved = body.path[self.frames] - body.path[self.frames.start]
+        return moved @ self.heading if self.view in ("3d", "frontal") else self.forward(moved)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Turn:
+    body: Body
     start_s: float
     end_s: float
     timed: bool  # the whole rotation was seen; otherwise the span is only where the path doubles back
@@ -52,12 +61,13 @@ def find_stretches(body: Body) -> list[Stretch]:
             gap.start > 0 and gap.stop < len(present) and gap.stop - gap.start <= MAX_LOST_S * RATE_HZ
         )
     path = smooth(body.path, RATE_HZ / 6)
-    return [
+    weights = np.array([1, 1 if body.motion.is_3d else DEPTH_WEIGHT])
+    stretches = (
         _stretch(body, slice(run.start + first, run.start + last + 1), path[run][last] - path[run][first])
         for run in runs(present)
-        for first, last in pairwise(_corners(path[run]))
-        if (path[run][last] != path[run][first]).any()
-    ]
+        for first, last in pairwise(_corners(path[run] * weights))
+    )
+    return [stretch for stretch in stretches if stretch]
 
 
 def _corners(path: Floats) -> list[int]:
@@ -66,7 +76,8 @@ def _corners(path: Floats) -> list[int]:
     while pending:
         points = path[corners[-1] : pending[-1] + 1] - path[corners[-1]]
         along = np.clip(points @ points[-1] / max(points[-1] @ points[-1], 1e-12), 0, 1)
-        stray = np.linalg.norm(points - along[:, None] * points[-1], axis=1)
+        # Measured from the furthest point so far, so that doubling back along the line counts too.
+        stray = np.linalg.norm(points - np.maximum.accumulate(along)[:, None] * points[-1], axis=1)
         if stray.max() > STRAIGHT_LEGS:
             pending.append(corners[-1] + int(stray.argmax()))
         else:
@@ -83,10 +94,14 @@ def _angle_deg(a: Floats, b: Floats) -> float:
     return float(np.degrees(np.arctan2(abs(a[0] * b[1] - a[1] * b[0]), a @ b)))
 
 
-def _stretch(body: Body, frames: slice, travel: Floats) -> Stretch:
+def _stretch(body: Body, frames: slice, travel: Floats) -> Stretch | None:
+    if not body.motion.is_3d and abs(travel[1]) < DEPTH_NOISE_LEGS:
+        travel = np.array([travel[0], 0])
     distance = float(np.linalg.norm(travel))
+    if distance < MIN_TRAVEL_LEGS:
+        return None
     heading = travel / distance
-    shoulders = body.apart("shoulder")[frames]
+    shoulders = body.apart("shoulder", frames)
     width = shoulders[:, ::2] @ heading if body.motion.is_3d else shoulders[:, 0]
     side_on = abs(median(width) or 0) < SIDE_ON_SHOULDERS_LEGS
     depth_deg = _angle_deg(abs(heading), np.array([1.0, 0.0]))
@@ -95,7 +110,7 @@ def _stretch(body: Body, frames: slice, travel: Floats) -> Stretch:
         view = "3d"
     elif depth_deg > FRONTAL_DEG:
         view = "frontal"
-    elif depth_deg < SIDE_DEG and (side_on or not median(body.camera_speed[frames])):
+    elif depth_deg < SIDE_DEG and (side_on or body.camera_moves[frames].mean() < 0.5):
         view = "side"  # a camera that follows the walker hides the change in depth, but not the shoulders
     return Stretch(frames, heading, distance, view, side_on)
 
@@ -105,13 +120,13 @@ def find_turn(body: Body, before: Stretch, after: Stretch) -> Turn | None:
     if _angle_deg(before.heading, after.heading) < MIN_TURN_DEG:
         return None
     arrival, departure = before.frames.stop - 1, after.frames.start
-    untimed = Turn(float(body.times_s[arrival]), float(body.times_s[departure]), timed=False)
+    untimed = Turn(body, float(body.times_s[arrival]), float(body.times_s[departure]), timed=False)
     frames = slice(before.frames.start, after.frames.stop)
     if before.view != after.view or before.view == "oblique":
         return untimed
     from_corner = np.linalg.norm(body.path[frames] - body.path[arrival], axis=1)
     near = from_corner < TURN_REACH_LEGS
-    yaw_deg = _yaw_deg(body.apart("shoulder")[frames], before, near)
+    yaw_deg = _yaw_deg(body.apart("shoulder", frames), before, near)
     turning = [run for run in runs(yaw_deg > TURN_MARGIN_DEG) if near[run].any()]
     turning = [run for run in turning if yaw_deg[run].max() > 90 - TURN_MARGIN_DEG]
     if not turning:
@@ -122,10 +137,10 @@ def find_turn(body: Body, before: Stretch, after: Stretch) -> Turn | None:
     first, last = frames.start + middle.start - margin, frames.start + middle.stop + margin
     if first < frames.start or last >= frames.stop or not body.upright[first:last].all():
         return untimed
-    return Turn(float(body.times_s[first]), float(body.times_s[last]), timed=True)
+    return Turn(body, float(body.times_s[first]), float(body.times_s[last]), timed=True)
 
 
-def _yaw_deg(shoulders: Floats, stretch: Stretch, near: np.ndarray) -> Floats:
+def _yaw_deg(shoulders: Floats, stretch: Stretch, near: Bools) -> Floats:
     """How far the trunk faces off the line of walking, 0 to 90. It needs no left and right labels."""
     known = np.isfinite(shoulders[:, 0])
     if not (known & near).any():

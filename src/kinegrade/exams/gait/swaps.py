@@ -1,50 +1,92 @@
-"""Undo the left-right swaps that pose trackers make where one limb hides the other."""
+"""Undo the left-right swaps that pose trackers make."""
 
-from itertools import product
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from kinegrade.core.arrays import Bools, Floats
+from kinegrade.exams.gait.body import MAX_GAP_S, Body
+from kinegrade.exams.gait.route import Stretch
+from kinegrade.signals.series import resample, running_median, smooth
+from kinegrade.signals.zigzag import zigzag
 
-# Costs are in leg lengths of unexplained movement. The tracker's labels win unless a swap is clearly smoother.
-SWITCH_COST = 0.02
-SWAPPED_COST_PER_S = 0.05
-MAX_LINK_S = 0.3  # frames further apart say nothing about each other
-
-
-def unswap(times_s: Floats, limbs: Floats, leg: float) -> tuple[Floats, Bools]:
-    """`limbs` (frames, joints, 2 sides, axes) relabelled to move smoothly, and the frames that changed."""
-    frames = np.flatnonzero(np.isfinite(limbs).all(axis=(2, 3)).any(axis=1))
-    swapped = np.zeros(len(times_s), bool)
-    if len(frames) >= 3:
-        apart = (limbs[frames, :, 0] - limbs[frames, :, 1]) / leg
-        states = _smoothest_states(times_s[frames], apart)
-        swapped = states[np.maximum(np.searchsorted(frames, np.arange(len(times_s)), "right") - 1, 0)]
-    return np.where(swapped[:, None, None, None], limbs[:, :, ::-1], limbs), swapped
+FOOT = ("ankle", "heel", "toe")
+TOGETHER_LEGS = 0.05  # closer than this, the picture does not tell which foot is ahead
+MAX_PASSING_DWELL = 0.55  # see _passing_evidence: a steady pass gives 1/3, and a stop at least 0.56
+PLAIN_STEP_LEGS = 0.4  # between shorter steps, the shape of a valley says less
+MIN_PASSING_FRAMES = 4  # a briefer valley is the tracker putting both feet on one
+TRUST_IN_MOVEMENT_S = 1.2  # a valley's shape outweighs the tracker's labels over this long
 
 
-def _smoothest_states(times_s: Floats, apart: Floats) -> Bools:
-    """Viterbi over whether each frame is swapped, which negates the vectors between the sides.
+def unswap(body: Body, stretches: Sequence[Stretch]) -> Body:
+    """The body with left and right put right along each stretch."""
+    samples = {joint: points.copy() for joint, points in body.samples.items()}
+    feet_swapped = np.zeros(len(body.samples_s), bool)
+    for stretch in stretches:
+        grid_s = body.times_s[stretch.frames]
+        rows = slice(*np.searchsorted(body.samples_s, grid_s[[0, -1]]))
+        apart = {joint: points[rows, 0] - points[rows, 1] for joint, points in body.samples.items()}
+        if stretch.view == "frontal":
+            # Trackers confuse front and back. Whoever comes toward the camera has their left on the right.
+            legs = (apart["hip"] + apart["knee"])[:, 0] * stretch.heading[1] > 0
+            arms = apart["shoulder"][:, 0] * stretch.heading[1] > 0
+            swaps = dict.fromkeys(FOOT, legs) | dict.fromkeys(("shoulder", "wrist"), arms)
+        else:
+            lead = stretch.forward(apart["ankle"])
+            swaps = dict.fromkeys(FOOT, _swapped_feet(body.samples_s[rows], lead, grid_s))
+        for joint, swapped in swaps.items():
+            samples[joint][rows][swapped] = body.samples[joint][rows][swapped, ::-1]
+        feet_swapped[rows] = swaps["ankle"]
+    return replace(body, samples=samples, swapped_s=body.samples_s[feet_swapped])
 
-    A frame is predicted from the two before it: by position alone, legs that cross would seem to bounce.
+
+def _swapped_feet(times_s: Floats, lead: Floats, grid_s: Floats) -> Bools:
+    """Which samples have the wrong foot ahead, given the left foot's `lead` as the tracker has it.
+
+    The distance between the feet needs no labels. The lead can change only in its valleys, so one label is
+    chosen for each hill: the one that best fits the tracker's votes and the shape of the valleys.
     """
-    steps_s = np.diff(times_s)
-    reach = np.minimum(steps_s[1:] / steps_s[:-1], 2)[:, None, None]
-    linked = steps_s[1:] <= MAX_LINK_S
-    costs = np.empty((len(times_s) - 2, 2, 2, 2))
-    for first, second, third in product((0, 1), repeat=3):
-        a, b, c = apart[:-2] * (-1) ** first, apart[1:-1] * (-1) ** second, apart[2:] * (-1) ** third
-        miss = np.linalg.norm(c - b - reach * (b - a), axis=2)
-        mean_miss = np.nansum(miss, axis=1) / np.maximum(np.isfinite(miss).sum(axis=1), 1)
-        costs[:, first, second, third] = linked * (
-            mean_miss + SWITCH_COST * (second != third)
-        ) + third * SWAPPED_COST_PER_S * np.minimum(steps_s[1:], MAX_LINK_S)
-    total = np.array([[0, SWITCH_COST], [SWITCH_COST, 0]])
-    came_from = np.empty((len(costs), 2, 2), int)
-    for frame, cost in enumerate(costs):
-        options = total[:, :, None] + cost
-        came_from[frame], total = options.argmin(axis=0), options.min(axis=0)
-    states = list(divmod(int(total.argmin()), 2))[::-1]
-    for choice in came_from[::-1]:
-        states.append(choice[states[-1], states[-2]])
-    return np.array(states[::-1], bool)
+    clear = abs(lead) > TOGETHER_LEGS
+    if clear.sum() < 2:
+        return np.zeros(len(lead), bool)
+    distance = smooth(running_median(resample(times_s, abs(lead), grid_s, MAX_GAP_S), 3), 0.7)
+    borders, evidence = [], []
+    for (top, bottom), (start, stop) in pairwise(zigzag(distance, TOGETHER_LEGS)):
+        if bottom != start:  # a gap in tracking
+            borders.append(start)
+            evidence.append(0.0)
+        elif distance[bottom] < distance[top]:
+            borders.append(bottom)
+            evidence.append(_passing_evidence(distance[top : stop + 1], bottom - top))
+    hill = np.searchsorted(grid_s[borders], times_s[clear])
+    votes_s = np.bincount(hill, np.sign(lead[clear]), len(borders) + 1) * np.median(np.diff(times_s))
+    leads = _best_signs(votes_s, TRUST_IN_MOVEMENT_S * np.array(evidence))
+    wrong = leads[hill] != np.sign(lead[clear])
+    return wrong[np.maximum(np.cumsum(clear) - 1, 0)]  # where it is unclear, as last seen
+
+
+def _passing_evidence(valley: Floats, bottom: int) -> float:
+    """Up to 1 if one foot swept past the other, down to -1 if they stayed apart, 0 if they stopped side by side."""
+    rim = min(valley[0], valley[-1])
+    certainty = min(float(rim) / PLAIN_STEP_LEGS, 1)
+    if valley[bottom] > rim / 2:
+        return -certainty * (valley[bottom] > PLAIN_STEP_LEGS / 2)
+    depth = (valley - valley[bottom]) / (rim - valley[bottom])
+    floor, width = np.sum(depth < 0.25), np.sum(depth < 0.75)
+    return certainty * bool(floor < MAX_PASSING_DWELL * width and width >= MIN_PASSING_FRAMES)
+
+
+def _best_signs(votes: Floats, changes: Floats) -> Floats:
+    """By Viterbi's method, the signs that agree most with `votes` and differ where `changes` is high."""
+    signs = np.array([1.0, -1.0])
+    score, came_from = signs * votes[0], []
+    for vote, change in zip(votes[1:], changes, strict=True):
+        options = score[:, None] - change * np.outer(signs, signs)
+        came_from.append(options.argmax(axis=0))
+        score = options.max(axis=0) + signs * vote
+    states = [score.argmax()]
+    for choice in reversed(came_from):
+        states.append(choice[states[-1]])
+    return signs[states[::-1]]
