@@ -21,7 +21,7 @@ TAPPING = Exam(
     ),
     filming=(
         "Have the hand held up in one place, with the gap between thumb and index finger facing the camera.",
-        "Keep the wrist and all fingers in the picture, and come close enough for the hand to fill a fifth of it.",
+        "Keep the wrist and all fingers in the picture, with the hand a fifth of its height or more.",
         "Film from a stand in bright, even light, at 30 frames a second or more.",
         "Record at least ten taps, one hand at a time, and have the hand lowered when it is done.",
         "Keep the examiner's hands out of the picture.",

@@ -6,8 +6,8 @@ import numpy as np
 
 from kinegrade.core.findings import Curve, Event, Findings
 from kinegrade.core.skeleton import Side
-from kinegrade.exams.tapping import park
 from kinegrade.exams.tapping.measures import MEASURES, tap_measures
+from kinegrade.exams.tapping.park import CLOSED_DEG, MIN_PEAKS, Park, park_of
 from kinegrade.exams.tapping.pauses import HALT, HESITATION, Pause, find_pauses
 from kinegrade.exams.tapping.picking import FULL_EXAM_TAPS
 from kinegrade.exams.tapping.quality import GOOD_LOST_SHARE, checks, lost_share
@@ -18,20 +18,14 @@ from kinegrade.exams.tapping.trace import RATE_HZ, samples
 OPENING, CLOSING = "opening", "closing"
 MARGIN_S = 0.5  # shown before and after the bout
 LONG_HALT_S = 2.0
-PARK_KEPT_SHARE = 0.75
+PARK_MISCOUNT_SHARE = 0.25
 
 
 def findings_of(bout: Spell, side: Side | None, remarks: Sequence[str]) -> Findings:
     trace, taps = bout.trace, bout.taps
     pauses = find_pauses(trace, taps)
-    angle_times_s, angle_deg = park.park_angle(bout)
-    peaks = park.park_peaks(angle_deg)
-    offset_deg = 0.0
-    if len(peaks) < park.MIN_PEAKS <= len(taps):
-        offset_deg = park.unclosed_deg(bout, angle_times_s, angle_deg)
-        peaks = park.park_peaks(angle_deg - offset_deg)
-    park_measures = park.park_measures(angle_deg - offset_deg, peaks)
-    measures = tap_measures(trace, taps, pauses) | park_measures
+    park = park_of(bout)
+    measures = tap_measures(trace, taps, pauses) | park.measures
     instants = [
         *((OPENING, tap.widest_at) for tap in taps),
         *((CLOSING, tap.closing.end) for tap in taps),
@@ -46,15 +40,11 @@ def findings_of(bout: Spell, side: Side | None, remarks: Sequence[str]) -> Findi
         tuple(sorted(events, key=lambda event: event.time_s)),
         (
             Curve("Fingertip gap", "palms", trace.times_s[shown], gap, side, (OPENING, HESITATION, HALT)),
-            Curve("Angle at the wrist (PARK)", "°", angle_times_s, angle_deg, side),
+            Curve("Angle at the wrist (PARK)", "°", park.times_s, park.angle_deg, side),
         ),
         checks(bout),
         side,
-        remarks=(
-            *remarks,
-            *_remarks(bout, pauses),
-            *_park_remarks(bout, len(peaks), bool(park_measures), offset_deg),
-        ),
+        remarks=(*remarks, *_remarks(bout, pauses), *_park_remarks(len(taps), park)),
     )
 
 
@@ -63,10 +53,12 @@ def _remarks(bout: Spell, pauses: Sequence[Pause]) -> Iterator[str]:
     if len(taps) < FULL_EXAM_TAPS:
         yield (
             f"Only {len(taps)} of the {FULL_EXAM_TAPS} taps that the exam asks for "
-            f"{'was' if len(taps) == 1 else 'were'} seen. If the patient could do no more, that is the finding."
+            f"{'was' if len(taps) == 1 else 'were'} seen. If the patient could do no more, that is a finding."
         )
     if not any(tap.clear for tap in taps):
         yield "The taps are very small. Check in the video that they are not tremor or the tracker's noise."
+    elif not any(tap.clear for tap in taps[-3:]):
+        yield "The taps fade away. Any later ones were too small to tell from the tracker's noise."
     if unclosed := sum(tap.narrowest > NEAR_CONTACT_PALMS for tap in taps):
         yield f"The fingertips stayed apart in {unclosed} of {len(taps)} taps."
     for pause in pauses:
@@ -84,15 +76,18 @@ def _remarks(bout: Spell, pauses: Sequence[Pause]) -> Iterator[str]:
         yield "The keypoints lack the ring and little fingers, so hand opening cannot be told from tapping."
 
 
-def _park_remarks(bout: Spell, peaks: int, measured: bool, offset_deg: float) -> Iterator[str]:
-    rule = f"The PARK rule, which the starter model's measures follow, finds {peaks} of the {len(bout.taps)} taps"
-    skips = f"It skips small taps and those that do not close to under {park.CLOSED_DEG}°."
-    if not measured:
-        yield f"{rule}, and needs {park.MIN_PEAKS} in unbroken tracking, so those measures are missing. {skips}"
-    elif offset_deg:
+def _park_remarks(taps: int, park: Park) -> Iterator[str]:
+    rule = "The starter model's measures follow the PARK rule, which"
+    found = f"{rule} finds {park.peak_count} peaks in these {taps} taps"
+    skips = f"It skips small taps and those that do not close to under {CLOSED_DEG}°"
+    if taps < MIN_PEAKS:
+        yield f"{rule} needs {MIN_PEAKS} taps, so those measures are missing."
+    elif not park.measures:
+        yield f"{found} and needs {MIN_PEAKS} in a row, so those measures are missing. {skips}."
+    elif park.offset_deg:
         yield (
-            f"The fingers do not close to the {park.CLOSED_DEG}° that the PARK rule needs, so {offset_deg:.0f}° "
-            "was taken off the angle. The starter model was not trained on such hands: treat its grade with care."
+            f"{rule} needs the fingers to close to under {CLOSED_DEG}°. These do not, so "
+            f"{park.offset_deg:.0f}° was taken off the angle. The model was not trained on such hands."
         )
-    elif peaks < PARK_KEPT_SHARE * len(bout.taps):
-        yield f"{rule}. {skips}"
+    elif abs(park.peak_count - taps) > PARK_MISCOUNT_SHARE * taps:
+        yield f"{found}. {skips}, and it can count noise where all taps are small."

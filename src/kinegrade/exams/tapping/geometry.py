@@ -59,9 +59,9 @@ def apart_palms(pose: Floats, other: Floats) -> Floats:
     return np.linalg.norm(pose[..., 2:] - other[..., 2:], axis=-1) / np.maximum(pose[..., 0], other[..., 0])
 
 
-def may_be_one_hand(pose: Floats, other: Floats, within_palms: float = SAME_PLACE_PALMS) -> bool:
+def may_be_one_hand(pose: Floats, other: Floats) -> bool:
     """Whether two poses are in one place and not mirror images, as a left and a right hand would be."""
-    return bool(apart_palms(pose, other) <= within_palms and pose[1] * other[1] >= 0)
+    return bool(apart_palms(pose, other) <= SAME_PLACE_PALMS and pose[1] * other[1] >= 0)
 
 
 def wrist_angle_deg(motion: Motion) -> Floats:

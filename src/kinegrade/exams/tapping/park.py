@@ -3,6 +3,8 @@
 Islam et al. 2023, github.com/ROC-HCI/finger-tapping-severity.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import signal
 
@@ -19,8 +21,27 @@ CLOSED_DEG = 10
 MIN_PEAKS = 5
 
 
-def park_angle(bout: Spell) -> tuple[Floats, Floats]:
-    """Times and the unsmoothed angle at the wrist, on a grid that starts on a frame."""
+class Park(NamedTuple):
+    times_s: Floats
+    angle_deg: Floats
+    peak_count: int
+    offset_deg: float  # taken off the angle, where the rule as it stands finds too few peaks
+    measures: dict[str, float]
+
+
+def park_of(bout: Spell) -> Park:
+    times_s, angle_deg = _angle(bout)
+    peaks, offset_deg = park_peaks(angle_deg), 0.0
+    enough = len(bout.taps) >= MIN_PEAKS  # in fewer taps, five peaks would be noise
+    if enough and len(peaks) < MIN_PEAKS:
+        offset_deg = _unclosed_deg(bout, times_s, angle_deg)
+        peaks = park_peaks(angle_deg - offset_deg)
+    measures = park_measures(angle_deg - offset_deg, peaks) if enough else {}
+    return Park(times_s, angle_deg, len(peaks), offset_deg, measures)
+
+
+def _angle(bout: Spell) -> tuple[Floats, Floats]:
+    """Times and the unsmoothed angle at the wrist, without spikes, on a grid that starts on a frame."""
     trace, times_s = bout.trace, bout.motion.times_s
     first = np.searchsorted(trace.motion.times_s, times_s[0])
     kept = ~trace.spikes[first : first + len(times_s)]
@@ -41,7 +62,7 @@ def park_peaks(angle_deg: Floats) -> Ints:
     return peaks[np.concatenate([[True], dips_deg < CLOSED_DEG])]
 
 
-def unclosed_deg(bout: Spell, times_s: Floats, angle_deg: Floats) -> float:
+def _unclosed_deg(bout: Spell, times_s: Floats, angle_deg: Floats) -> float:
     """What to take off the angle so that this hand's usual narrowest counts as closed, at half the limit.
 
     The rule finds no peaks where the fingertips stay apart, or seem to from the camera's side.
@@ -52,7 +73,7 @@ def unclosed_deg(bout: Spell, times_s: Floats, angle_deg: Floats) -> float:
 
 
 def park_measures(angle_deg: Floats, peaks: Ints) -> dict[str, float]:
-    """Empty under five peaks. A period that spans untracked time is left out."""
+    """Empty under five peaks. A period in which the hand was lost is left out."""
     if len(peaks) < MIN_PEAKS:
         return {}
     trimmed = peaks[1:-1]

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from kinegrade.core.skeleton import Side
-from kinegrade.exams.tapping.geometry import INDEX_TIP, SAME_PLACE_PALMS, apart_palms, may_be_one_hand, point
+from kinegrade.exams.tapping.geometry import INDEX_TIP, SAME_PLACE_PALMS, apart_palms, point
 from kinegrade.exams.tapping.quality import outside_share, why_untrackable
 from kinegrade.exams.tapping.spells import FEW_TAPS, MOVED_PALMS, Spell
 
@@ -74,19 +74,27 @@ def _hand_of(bout: Spell, hands: list[list[Spell]]) -> list[Spell] | None:
         if all(sides):
             if sides[0] == sides[1]:
                 return hand
-        # Once both hands are found, a further bout is one of theirs wherever it is.
-        elif may_be_one_hand(hand[0].pose, bout.pose, np.inf if len(hands) > 1 else SAME_PLACE_PALMS):
-            return hand
+        elif hand[0].pose[1] * bout.pose[1] >= 0:  # not mirror images
+            # Two hands are held side by side. Once both are found, a further bout is theirs wherever it is.
+            _, aside = _offset_palms(bout, hand[0])
+            if aside <= SAME_PLACE_PALMS or len(hands) > 1:
+                return hand
     return None
 
 
 def _held_up(bout: Spell, firm: list[Spell]) -> bool:
     """Whether a doubtful bout is a hand's turn, and not the stirring of a hand at rest beside one that taps.
 
-    A resting hand stirs while the other taps, or lies lower. Up is where the tapping hand's fingers point.
+    A resting hand stirs while the other taps, or lies lower.
     """
-    tapping = firm[0].motion
-    up = np.median(point(tapping, INDEX_TIP) - point(tapping, "wrist"), axis=0)
-    rise = (bout.pose[2:] - firm[0].pose[2:]) @ up
-    lower = rise < -MOVED_PALMS * firm[0].pose[0] * np.linalg.norm(up)
-    return not lower and 2 * sum(bout.overlap_s(other) for other in firm) < bout.end_s - bout.start_s
+    higher, _ = _offset_palms(bout, firm[0])
+    alongside_s = sum(bout.overlap_s(other) for other in firm)
+    return higher > -MOVED_PALMS and 2 * alongside_s < bout.end_s - bout.start_s
+
+
+def _offset_palms(bout: Spell, tapping: Spell) -> tuple[float, float]:
+    """How far above and aside of a tapping hand a bout is. Up is where that hand's fingers point."""
+    up = np.median(point(tapping.motion, INDEX_TIP) - point(tapping.motion, "wrist"), axis=0)
+    up /= np.linalg.norm(up) or 1
+    offset = (bout.pose[2:] - tapping.pose[2:]) / tapping.pose[0]
+    return float(offset @ up), float(np.linalg.norm(offset - (offset @ up) * up))

@@ -57,7 +57,7 @@ def checks(bout: Spell) -> tuple[Check, ...]:
             "Frame rate",
             f"{rate_hz:.0f} frames a second",
             rate_hz >= GOOD_RATE_HZ,
-            "Film at 30 frames a second or more: at this rate fast taps read smaller and slower, or are missed.",
+            "Film at 30 frames a second or more: at this rate fast taps read small or are missed.",
         ),
     ]
     if bout.motion.units != "px":

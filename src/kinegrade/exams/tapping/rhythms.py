@@ -13,12 +13,13 @@ MIN_CYCLES = 3
 SLOWEST_CYCLE_S = 3.0
 FIST_PALMS = 1.1  # in a fist the fingertips are no further from the wrist than the knuckles are
 FIST_SWING_PALMS = 0.3
-TOGETHER = 0.7  # the outer fingers move with the index finger if they cover this share of its swing
+TOGETHER = 0.5  # the outer fingers move with the index finger if they cover this share of its swing
 TURN_SWING_PALMS = 0.6  # the knuckles span about 0.7 palms, so this is a turn of 50 degrees or more
 TREMOR_CYCLE_S = 0.29  # 3.5 Hz
-TREMOR_CYCLES = 8
+TREMOR_CYCLES = 10
 TREMOR_SWING_PALMS = 0.06
-TREMOR_JITTERS = 4.0
+TREMOR_JITTERS = 2.0
+TREMOR_IRREGULARITY = 0.2  # of the cycle times. Noise is as quick as tremor, but less even
 
 
 def hand_opening(trace: Trace) -> list[slice]:
@@ -49,7 +50,9 @@ def tremor(trace: Trace, idle: Bools) -> list[slice]:
     for tip in trace.tips:
         quick = (tip - smooth(tip, samples(TREMOR_CYCLE_S / 2))) / (trace.size * noise)[:, None]
         swing = _main_swing(np.where((idle & trace.tracked)[:, None], quick, np.nan))
-        spans = max(spans, _spans(find_peaks(swing, 1.0), TREMOR_CYCLE_S, TREMOR_CYCLES), key=_total)
+        beats = find_peaks(swing, 1.0)
+        found = [span for span in _spans(beats, TREMOR_CYCLE_S, TREMOR_CYCLES) if _even(beats, span)]
+        spans = max(spans, found, key=_total)
     return spans
 
 
@@ -58,17 +61,22 @@ def _sustained(values: Floats, swing: float) -> bool:
     return bool(np.ptp(np.nanpercentile(values, [25, 75])) > swing / 2)
 
 
+def _even(beats: Ints, span: slice) -> bool:
+    cycles = np.diff(beats[slice(*np.searchsorted(beats, [span.start, span.stop]))])
+    return bool(cycles.std() < TREMOR_IRREGULARITY * cycles.mean())
+
+
 def _total(spans: list[slice]) -> int:
     return sum(span.stop - span.start for span in spans)
 
 
 def _spans(beats: Ints, slowest_s: float, cycles: int) -> list[slice]:
-    """The runs of at least so many beats, with a cycle before and after."""
+    """The runs of at least so many beats, with the rest of the first and the last cycle."""
     spans = []
     for run in np.split(beats, np.flatnonzero(np.diff(beats) > samples(slowest_s)) + 1):
         if len(run) >= cycles:
-            cycle = np.median(np.diff(run))
-            spans.append(between(max(0, run[0] - cycle), run[-1] + cycle))
+            margin = 0.7 * np.median(np.diff(run))
+            spans.append(between(max(0, run[0] - margin), run[-1] + margin))
     return spans
 
 

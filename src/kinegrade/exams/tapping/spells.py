@@ -25,6 +25,7 @@ BEAT_TAPS = 6  # noise seldom keeps a beat for this many cycles
 BEAT_S = 2.5  # at the slowest
 BEAT_TOLERANCE = 1.6  # the longest interval over the shortest
 FAINT_TOUCH_PALMS = 0.1  # about 1 cm
+FAINT_TOUCH_JITTERS = 11.0
 HELD_S = 0.5  # and four times as long as usual: the fingers wait, open, to start
 FEW_TAPS = 5
 STEADY_S = 3.0  # fewer taps count only in a hand that is kept in place for this long
@@ -76,13 +77,14 @@ def find_spells(trace: Trace, max_halt_s: float) -> list[Spell]:
     taken = _covered(trace, spells)
     taps = [tap for tap in find_taps(trace) if not taken[round(tap.peak)]]
     taps = _where(taps, ~_tremulous(trace, taps))
-    touches = np.array([tap.touches and tap.amplitude > FAINT_TOUCH_PALMS for tap in taps], bool)
+    least = np.maximum(FAINT_TOUCH_PALMS, FAINT_TOUCH_JITTERS * trace.jitter)
+    touches = np.array([tap.touches and tap.shorter_stroke > least[round(tap.peak)] for tap in taps], bool)
     for group in _grouped(trace, _where(taps, _sure(taps) | touches), taken, max_halt_s):
         if run := _trimmed(trace, group):
             spells.append(
                 Spell(TAPPING, trace, between(run[0].opening.start, run[-1].closing.end), tuple(run))
             )
-    spells = [spell for spell in spells if spell.activity != TAPPING or _deliberate(spell)]
+    spells = [spell for spell in spells if spell.activity != TAPPING or _deliberate(spell, taken)]
     spells += [Spell(TREMOR, trace, span) for span in rhythms.tremor(trace, ~_covered(trace, spells))]
     return sorted(spells, key=lambda spell: spell.span.start)
 
@@ -137,24 +139,33 @@ def _trimmed(trace: Trace, taps: list[Tap]) -> list[Tap]:
     """Drop what the fingers do at either end, while the hand is raised, held ready or lowered."""
     opened = np.array([tap.open_for for tap in taps])
     held = opened > max(4 * np.median(opened), samples(HELD_S))
-    fits = ~held & np.array([trace.travel_palms(tap.span) < TRAVEL_PALMS for tap in taps])
+    travels = np.array([trace.travel_palms(tap.span) for tap in taps])
+    fits = ~held & (travels < np.clip(3 * np.median(travels), TRAVEL_PALMS / 2, TRAVEL_PALMS))
     if 2 * fits.sum() <= len(taps):
         return []
     # Faint cycles belong where they run on from sure ones without a break.
     intervals = np.diff([tap.peak for tap in taps], prepend=taps[0].peak)
     run = np.cumsum(intervals > 2 * np.median(intervals))
-    if (anchors := fits & _sure(taps)).any():
+    anchors = fits & _sure(taps)
+    if (clear := fits & [tap.clear for tap in taps]).any():
+        # A faint beat elsewhere than the clear taps is the noise of a hand that has been put down.
+        places = trace.wrist[[round(tap.peak) for tap in taps]]
+        away = np.linalg.norm(places - np.median(places[clear], axis=0), axis=1)
+        anchors &= clear | (away < TRAVEL_PALMS / 2 * trace.size[round(taps[0].peak)])
+    if anchors.any():
         fits &= np.isin(run, run[anchors])
     kept = np.flatnonzero(fits)
     return taps[kept[0] : kept[-1] + 1]
 
 
-def _deliberate(spell: Spell) -> bool:
+def _deliberate(spell: Spell, taken: Bools) -> bool:
     """A gesture or a fidget can hold a pinch or two, but seldom in a hand that is kept still."""
     taps, trace = spell.taps, spell.trace
     if len(taps) >= FEW_TAPS:
         return True
     start, stop = spell.span.start, spell.span.stop
+    if taken[max(0, start - samples(STEADY_S)) : stop + samples(STEADY_S)].any():
+        return False  # the start or end of the other activity
     missing = max(0, samples(STEADY_S) - (stop - start))
     spans = [slice(max(0, start - before), stop + missing - before) for before in (0, missing // 2, missing)]
     steady = any(

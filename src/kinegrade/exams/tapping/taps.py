@@ -8,6 +8,7 @@ from scipy import ndimage, signal
 
 from kinegrade.core.arrays import Floats
 from kinegrade.exams.tapping.trace import RATE_HZ, Trace, samples
+from kinegrade.signals.series import running_median
 
 MIN_TAP_PALMS = 0.06  # about 5 mm
 MIN_TAP_JITTERS = 6.0  # noise alone spans about six standard deviations
@@ -17,10 +18,10 @@ MIN_RETURN = 0.35  # of the way back to closed; less is a falter within one open
 CLEAR_PALMS = 0.25  # about 2 cm: more than the fingers of a resting hand drift
 CONTACT_PALMS = 0.25  # the landmarks lie inside the fingers, so tips that touch are not at zero
 NEAR_CONTACT_PALMS = 0.4
-GLITCH_S = 0.12
-GLITCH_SHARE = 0.65  # of the usual time open
-GLITCH_PERIODS = 1.4  # the taps on either side of a real one are two periods apart
-NEIGHBOURS = 9
+GLITCH_S = 0.11  # three frames at 30 a second
+GLITCH_SHARE = 0.5
+BENT_PALMS = 0.15  # the palm is rigid, so such a change in it shows a confused tracker
+BENT_LEEWAY = 1.5  # a glitch may then last longer
 SETTLE_S = 1.0
 TOP_SHARE = 0.95
 STROKE_MARGIN = 0.1  # a stroke is timed from 10% to 90% of its travel, which leaves out dwelling
@@ -65,8 +66,12 @@ class Tap:
         return self.widest - max(self.opening.travel, self.closing.travel)
 
     @property
+    def shorter_stroke(self) -> float:
+        return min(self.opening.travel, self.closing.travel)
+
+    @property
     def clear(self) -> bool:
-        return min(self.opening.travel, self.closing.travel) >= CLEAR_PALMS
+        return self.shorter_stroke >= CLEAR_PALMS
 
     @property
     def touches(self) -> bool:
@@ -94,19 +99,16 @@ def find_taps(trace: Trace) -> list[Tap]:
         ],
         axis=0,
     )
-    return _without_glitches([_tap(aperture, *turns) for turns in _turns(aperture, needed)])
+    return _without_glitches(trace, [_tap(aperture, *turns) for turns in _turns(aperture, needed)])
 
 
-def _without_glitches(taps: list[Tap]) -> list[Tap]:
-    """A spike of a few frames is told by its setting: far briefer than the taps around, and wedged between two."""
-    if len(taps) < NEIGHBOURS:
-        return taps
-    peaks, opened = np.array([(tap.peak, tap.open_for) for tap in taps]).T
-    usual_open = ndimage.median_filter(opened, NEIGHBOURS, mode="mirror")
-    usual_period = ndimage.percentile_filter(np.diff(peaks), 35, NEIGHBOURS, mode="mirror")  # without pauses
-    brief = opened < np.minimum(GLITCH_S * RATE_HZ, GLITCH_SHARE * usual_open)
-    wedged = np.pad(peaks[2:] - peaks[:-2] < GLITCH_PERIODS * usual_period[1:], 1)
-    return [tap for tap, glitch in zip(taps, brief & wedged, strict=True) if not glitch]
+def _without_glitches(trace: Trace, taps: list[Tap]) -> list[Tap]:
+    """Drop the spikes that last a few frames: they are far briefer than the taps on both sides."""
+    opened = np.array([0, *(tap.open_for for tap in taps), 0])
+    limits = np.minimum(GLITCH_S * RATE_HZ, GLITCH_SHARE * np.minimum(opened[:-2], opened[2:]))
+    bend = np.linalg.norm(trace.knuckles - running_median(trace.knuckles, samples(SETTLE_S)), axis=1)
+    limits[[bool(bend[round(tap.peak)] > BENT_PALMS) for tap in taps]] *= BENT_LEEWAY
+    return [tap for tap, limit in zip(taps, limits, strict=True) if tap.open_for >= limit]
 
 
 def _turns(aperture: Floats, needed: Floats) -> list[tuple[int, int, int]]:

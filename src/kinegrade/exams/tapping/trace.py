@@ -12,7 +12,7 @@ from kinegrade.exams.tapping.spikes import find_spikes
 from kinegrade.signals.series import resample, smooth, time_grid
 
 RATE_HZ = 60
-SMOOTH_S = 0.02  # keeps 82% of a 5 Hz tap and 97% of a 2 Hz tap
+SMOOTH_S = 0.021  # keeps 80% of a 5 Hz tap and 97% of a 2 Hz tap
 MAX_GAP_S = 0.11  # a longer gap could hide a fast tap
 SIZE_WINDOW_S = 3.0  # follows a hand that nears the camera, but not the taps
 JITTER_S = 0.1
@@ -73,15 +73,18 @@ def frame_rate_hz(motion: Motion) -> float:
 def trace_of(motion: Motion) -> Trace:
     """`motion` holds usable frames only."""
     grid_s = time_grid(motion.times_s, RATE_HZ)
+    rate_hz = frame_rate_hz(motion)
+    # Interpolating between frames already smooths, by a variance of a sixth of their interval squared.
+    sigma_s = np.sqrt(max(SMOOTH_S**2 - 1 / (6 * rate_hz**2), (SMOOTH_S / 10) ** 2))
     window = samples(SIZE_WINDOW_S)
     size = ndimage.median_filter(np.interp(grid_s, motion.times_s, palm_length(motion)), window)
     gap = length(motion, THUMB_TIP, INDEX_TIP)
-    spikes = find_spikes(gap / np.interp(motion.times_s, grid_s, size), frame_rate_hz(motion))
+    spikes = find_spikes(gap / np.interp(motion.times_s, grid_s, size), rate_hz)
     times_s = motion.times_s[~spikes]
 
     def gridded(values: Floats) -> Floats:
         even = resample(times_s, values[~spikes], np.minimum(grid_s, times_s[-1]), np.inf)
-        return smooth(even, SMOOTH_S * RATE_HZ)
+        return smooth(even, sigma_s * RATE_HZ)
 
     # A bone keeps its length, so quick changes in it are the tracker's.
     bone = np.nan_to_num(gridded(length(motion, "wrist", "index_finger_mcp")) / size)
