@@ -33,7 +33,7 @@ class BodyFinder:
     def __init__(self) -> None:
         self._detector = Detector("pose_detection.tflite", 224, -1, {8: 2, 16: 2, 32: 6})
         # Identity_2 is a silhouette, which we do not use and which takes over a third of the time.
-        self._network = Network(
+        self.network = Network(
             "pose_landmark_full.tflite", ["Identity", "Identity_1", "Identity_3", "Identity_4"]
         )
 
@@ -42,7 +42,7 @@ class BodyFinder:
 
     def locate(self, frame: Frame, crop: Crop) -> Sighting | None:
         image = frame.cut(crop.matrix(INPUT_PX), (INPUT_PX, INPUT_PX))
-        rows, (presence,), heat, centred_m = self._network(image)
+        rows, (presence,), heat, centred_m = self.network(image)
         if presence < MIN_PRESENCE:
             return None
         rows = rows.reshape(-1, 5)[: POINTS + 2]  # x, y, z, and the logits of visible and of in the picture

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from kinegrade.core.arrays import Floats
 
 Points = NDArray[np.complexfloating]
+HALF = 0.5 + 0.5j
 
 
 class Crop(NamedTuple):
@@ -30,12 +31,12 @@ class Crop(NamedTuple):
         return math.hypot(apart, math.log2(self.side_px / other.side_px) / 4)
 
     def to_frame(self, points: Points, input_px: int) -> Points:
-        """Where points of the crop, drawn `input_px` wide, lie in the frame."""
-        return self.centre + self.across * (points / input_px - (0.5 + 0.5j))
+        """Where a network's points lie in the frame. It counts from the centre of its first pixel."""
+        return self.centre + self.across * ((points + HALF) / input_px - HALF)
 
     def matrix(self, input_px: int) -> Floats:
-        """`to_frame` as a 3 x 3 matrix."""
-        step, corner = self.across / input_px, self.centre - self.across * (0.5 + 0.5j)
+        """The map that `Frame.cut` takes, for a picture `input_px` wide."""
+        step, corner = self.across / input_px, self.centre - self.across * HALF
         return np.array(
             [[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag], [0, 0, 1]]
         )

@@ -23,7 +23,7 @@ class HandFinder:
 
     def __init__(self) -> None:
         self._detector = Detector("palm_detection_full.tflite", 192, 0, {8: 2, 16: 6})
-        self._network = Network(
+        self.network = Network(
             "hand_landmark_full.tflite", ["Identity", "Identity_1", "Identity_2", "Identity_3"]
         )
 
@@ -36,7 +36,7 @@ class HandFinder:
 
     def locate(self, frame: Frame, crop: Crop) -> Sighting | None:
         image = frame.cut(crop.matrix(INPUT_PX), (INPUT_PX, INPUT_PX))
-        rows, (presence,), rightness, centred_m = self._network(image)
+        rows, (presence,), rightness, centred_m = self.network(image)
         if presence < MIN_PRESENCE:
             return None
         rows = rows.reshape(-1, 3)

@@ -10,7 +10,7 @@ from kinegrade.tracking.finder import Sighting
 
 # The crop follows a moving subject closely and holds steady on a still one, as a one-euro filter does.
 # A crop that shook with every estimate would shake the next estimate.
-STILL_CUTOFF_HZ = 0.5
+STILL_CUTOFF_HZ = 2.0
 CUTOFF_HZ_PER_SIDE_PER_S = 40
 VELOCITY_CUTOFF_HZ = 1.0
 MAX_JUMP = 0.35  # in `Crop.distance` from where the subject was expected

@@ -30,6 +30,7 @@ MIN_FIRST_PRESENCE = 0.9
 RECENT_BYTES = 150e6
 RECENT_S = 2.0
 SEARCHES_PER_RECENT = 4
+CHANGE_S = 0.2  # what changes in this time is moving
 IDLE_SEARCH_S = 0.1  # with nobody to follow, there is time to search more
 
 
@@ -106,9 +107,12 @@ class _Tracker:
             return None
         self._searched_s, self._unsearched_frames = frame.time_s, 0
         seen = [track for track in self._live if frame.time_s - track.latest_s <= 2 * MAX_LAG_S]
-        window = self._search.next_window(frame, [track.points_by_time[track.latest_s] for track in seen])
+        earlier = next((old for old in self._recent if frame.time_s - old.time_s <= CHANGE_S), frame)
+        window = self._search.next_window(
+            frame, earlier, [each.points_by_time[each.latest_s] for each in seen]
+        )
         known = [track.expected(frame.time_s) for track in seen]
-        return window and self._pool.submit(self._newcomers, frame, window, known)
+        return self._pool.submit(self._newcomers, frame, window, known)
 
     def _newcomers(self, frame: Frame, window: Crop, known: list[Crop]) -> list[Sighting]:
         sightings = []
