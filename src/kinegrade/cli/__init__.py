@@ -3,7 +3,7 @@
 import logging
 import sys
 
-from kinegrade.cli.commands import app
+from kinegrade.cli.app import app
 from kinegrade.core.errors import KinegradeError, UsageError
 
 EXIT_FAILED, EXIT_USAGE = 1, 2

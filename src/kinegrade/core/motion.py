@@ -34,6 +34,11 @@ class Motion:
         return self.units == "m" and self.positions.shape[2] == 3
 
     @property
+    def source(self) -> str:
+        """The kind of instrument, as models record it: they transfer badly from one kind to another."""
+        return "video" if self.units == "px" else "motion capture"
+
+    @property
     def seen(self) -> Bools:
         """For each frame, whether any point is there."""
         return np.isfinite(self.positions[:, :, 0]).sum(axis=1) > 0

@@ -16,3 +16,5 @@ class Scale:
 
 
 UPDRS = Scale("updrs", (0, 1, 2, 3, 4), ("0", "1", "2", "3", "4"))
+HOUSE_BRACKMANN = Scale("house-brackmann", (1, 2, 3, 4, 5, 6), ("I", "II", "III", "IV", "V", "VI"))
+SCALES = {scale.name: scale for scale in (UPDRS, HOUSE_BRACKMANN)}

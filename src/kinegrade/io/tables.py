@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -52,13 +52,21 @@ def table_kind(path: Path) -> Literal["keypoints", "cohort"] | None:
     return "cohort" if names >= set(COHORT_COLUMNS) else None
 
 
-def read_table(path: Path, required: Sequence[str], numeric: Collection[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    numeric: Container[str] = (),
+    columns: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
     """The rows that are not empty, indexed by their row numbers in the file, under `plain_name` headers.
 
     `numeric` columns are floats, NaN where blank. The others are categories of stripped text.
+    `columns` gives the user's name for some of ours; it applies where the table has that name.
     """
-    with _opened(path, required) as text:
-        header = _find_header(text, required)
+    ours = {plain_name(theirs): plain_name(name) for name, theirs in (columns or {}).items()}
+    with _opened(path, [*required, *ours]) as text:
+        header = _find_header(text, [*required, *ours])
+        header = header._replace(names=[ours.get(name, name) for name in header.names])
         _check_header(path, header, required)
         text.seek(0)
         for _ in islice(csv.reader(text, delimiter=header.separator, skipinitialspace=True), header.row):
@@ -180,7 +188,7 @@ def _check_header(path: Path, header: _Header, required: Sequence[str]) -> None:
         raise row_error(path, header.row, problem)
 
 
-def _chunks(path: Path, text: TextIO, header: _Header, numeric: Collection[str]) -> Iterator[pd.DataFrame]:
+def _chunks(path: Path, text: TextIO, header: _Header, numeric: Container[str]) -> Iterator[pd.DataFrame]:
     """Parse piece by piece, so that text is never held for more than a piece of the numbers."""
     named = {column: name for column, name in enumerate(header.names) if name}
     numbers = {column for column, name in named.items() if name in numeric}

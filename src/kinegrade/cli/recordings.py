@@ -1,53 +1,21 @@
-"""The commands. Each imports the library when it runs, so that `--help` is quick."""
+"""The commands that work on recordings."""
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import kinegrade
+from kinegrade.cli import options
 from kinegrade.cli.console import print_summary, progress_bar
-from kinegrade.io.cells import parse_time_s
-
-app = typer.Typer(
-    help="Measure and grade gait and finger tapping from a phone video, on this machine.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower},
-)
-weights = typer.Typer(help="The tracking networks' weights.", no_args_is_help=True)
-app.add_typer(weights, name="weights")
-
-Start = Annotated[
-    float | None, Option(parser=parse_time_s, metavar="TIME", help="Start here: seconds, or m:ss.")
-]
-End = Annotated[float | None, Option(parser=parse_time_s, metavar="TIME", help="End here.")]
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(version("kinegrade"))
-        raise typer.Exit
-
-
-@app.callback()
-def options(
-    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    pass
-
-
-@app.command()
 def demo(
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")] = Path("kinegrade-demo"),
+    output: options.Folder = Path("kinegrade-demo"),
 ) -> None:
-    """Assess a real walk and real finger tapping, and write their reports."""
+    """Assess a real walk and real finger tapping."""
     from kinegrade.workflows.demo import demo
 
     with progress_bar("Tracking the walk") as progress:
@@ -56,34 +24,31 @@ def demo(
     raise typer.Exit(any(each.refusal for each in assessments))
 
 
-@app.command()
 def assess(
     inputs: Annotated[
         list[Path], Argument(help="Videos, keypoint tables, folders of them, or a cohort table.")
     ],
     exam: Annotated[str, Option(metavar="gait|tapping", help="The exam that was filmed.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the reports.")],
+    output: options.Folder,
     model: Annotated[Path | None, Option(help="A model file to grade with.")] = None,
     side: Annotated[str | None, Option(metavar="left|right", help="The hand that taps.")] = None,
-    start: Start = None,
-    end: End = None,
+    start: options.Start = None,
+    end: options.End = None,
     height: Annotated[
         str | None, Option(metavar="METRES", help="The walker's height, for lengths in metres.")
     ] = None,
     track: Annotated[
         str | None, Option(metavar="NAME", help="Measure this person or hand; the report names them.")
     ] = None,
-    skeleton: Annotated[
-        str | None, Option(metavar="NAME", help="For numbered keypoints, such as body25.")
-    ] = None,
-    units: Annotated[Literal["px", "mm", "m"], Option(help="The units of keypoint tables.")] = "px",
+    skeleton: options.Skeleton = None,
+    units: options.Units = "px",
     overlay: Annotated[
         bool, Option("--overlay", help="Also write the video with skeletons drawn on.")
     ] = False,
     frames: Annotated[
         bool, Option("--frames", help="Put video frames in the report. They show the patient.")
     ] = False,
-    as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each recording.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Measure and grade recordings, and write a report for each."""
     from kinegrade.io.cohort import parse_height_m
@@ -113,15 +78,14 @@ def assess(
     raise typer.Exit(any(each.refusal for each in assessments))
 
 
-@app.command()
 def track(
     video: Annotated[Path, Argument(exists=True, dir_okay=False, help="The video to track.")],
     part: Annotated[str, Option(metavar="body|hand", help="What to follow.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The table to write: .csv or .csv.gz.")
     ],
-    start: Start = None,
-    end: End = None,
+    start: options.Start = None,
+    end: options.End = None,
 ) -> None:
     """Write the keypoints of every person or hand in a video."""
     with progress_bar("Tracking") as progress:
@@ -132,7 +96,6 @@ def track(
     print(f"Keypoints: {output}")
 
 
-@weights.command()
 def fetch(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="A folder to carry to an offline machine.")
