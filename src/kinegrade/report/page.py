@@ -53,4 +53,5 @@ def _environment() -> jinja2.Environment:
         grade_range=wording.grade_range,
         without_folder=wording.without_folder,
     )
+    environment.tests.update(given=wording.is_given)
     return environment
