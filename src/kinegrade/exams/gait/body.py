@@ -17,12 +17,13 @@ MAX_GAP_S = 0.3
 SMOOTHING_FRAMES = 1.2
 MIN_CONFIDENCE = 0.2
 CLEAR_CONFIDENCE = 0.5
-JOINTS = ("hip", "knee", "ankle", "heel", "toe", "shoulder", "wrist")
+FOOT = ("ankle", "heel", "toe")
+JOINTS = ("hip", "knee", *FOOT, "shoulder", "wrist")
 
 MAX_JITTER_LEGS = 0.15  # the usual change of velocity from frame to frame; no body moves so
 SEATED_THIGH_DROP = 0.55  # of the shank's; a deep crouch still gives 0.7
-STILL_CAMERA_LEGS_PER_S = 0.04  # a planted foot seems to drift this fast from tracking noise alone
-ANKLE_CREEP = 0.1  # and by up to this share of the walking speed, as the ankle rolls over it
+STILL_CAMERA_LEGS_PER_S = 0.02
+ANKLE_CREEP = 0.08  # of the walking speed: a planted foot's ankle rolls forward about this fast
 USUAL_DISTANCE_LEGS = 6.0  # from the camera, where the frame size is unknown
 USUAL_FOCAL_LENGTH = 0.8  # of the frame's longer side: a phone's main camera
 
@@ -52,6 +53,10 @@ class Body:
 
     def frames(self, start_s: float, end_s: float) -> slice:
         return slice(np.searchsorted(self.times_s, start_s), np.searchsorted(self.times_s, end_s, "right"))
+
+    def rows(self, frames: slice) -> slice:
+        """The samples that lie within some frames."""
+        return slice(*np.searchsorted(self.samples_s, self.times_s[[frames.start, frames.stop - 1]]))
 
     def apart(self, joint: str, frames: slice) -> Floats:
         """The left joint less the right."""
@@ -116,7 +121,7 @@ def _trusted_points(motion: Motion) -> tuple[Floats, Floats, bool]:
         pairs = [[motion.point(f"{side}_{joint}", confidence)[keep] for side in SIDES] for joint in JOINTS]
         return np.moveaxis(np.array(pairs), 2, 0)
 
-    # From the side, trackers doubt the far leg because it is hidden, yet place it well. The far arm they guess.
+    # From the side, trackers doubt the hidden far leg, yet place it well. The far arm they only guess.
     clear = above(CLEAR_CONFIDENCE)
     points = np.where(np.isfinite(clear[:, :, ::-1]), above(0.0), above(MIN_CONFIDENCE))
     points[:, JOINTS.index("wrist")] = clear[:, JOINTS.index("wrist")]
@@ -144,16 +149,18 @@ def _stood_up(points: Floats) -> Floats:
 def _floor_path(motion: Motion, ankles: Floats, leg: Floats) -> tuple[Floats, Bools]:
     """`Body.path` and `Body.camera_moves`.
 
-    One foot is always planted, so any steady movement of the slower foot is the camera's. Taking it out
+    Feet are planted most of the time, so their commonest movement is the camera's. Taking it out
     serves a panning camera, a treadmill and 3D poses centred on the hips alike.
     """
     level = ankles[..., ::2]  # x, and z where it is measured
     moves = np.diff(level, axis=0, prepend=level[:1]) / leg[:, None, None]
-    slower = np.where(abs(moves[:, 0]) < abs(moves[:, 1]), moves[:, 0], moves[:, 1])
-    drift = smooth(np.where(np.isfinite(slower), _running_mode(slower), np.nan), RATE_HZ / 10)
-    camera_speed = np.linalg.norm(running_median(drift, 2 * RATE_HZ + 1), axis=1) * RATE_HZ
-    own_speed = np.linalg.norm(smooth(moves.mean(axis=1) - drift, RATE_HZ / 2), axis=1) * RATE_HZ
-    camera_moves = camera_speed > STILL_CAMERA_LEGS_PER_S + ANKLE_CREEP * own_speed
+    drift = smooth(np.where(np.isfinite(moves[:, 0]), _running_mode(moves), np.nan), RATE_HZ / 10)
+    own = moves - drift[:, None]
+    camera_speed, own_speed = (
+        np.linalg.norm(smooth(v, RATE_HZ / 2), axis=1) for v in (drift, own.mean(axis=1))
+    )
+    noise = median(np.linalg.norm(own, axis=2).min(axis=1)) or 0
+    camera_moves = camera_speed > STILL_CAMERA_LEGS_PER_S / RATE_HZ + 2 * noise + ANKLE_CREEP * own_speed
     feet = np.column_stack([bridged(axis) for axis in level.mean(axis=1).T])
     advance = np.diff(feet, axis=0, prepend=feet[:1]) / leg[:, None]
     path = np.cumsum(advance - np.where(camera_moves[:, None], drift, 0), axis=0)
@@ -166,9 +173,15 @@ def _floor_path(motion: Motion, ankles: Floats, leg: Floats) -> tuple[Floats, Bo
     return path, camera_moves
 
 
-def _running_mode(values: Floats) -> Floats:
-    """The mean of the densest third of each second. A median would take in the rolling of heel and toe."""
-    padded = np.pad(values, [(SECOND // 2, SECOND // 2), (0, 0)], constant_values=np.nan)
-    thirds = sliding_window_view(np.sort(sliding_window_view(padded, SECOND, axis=0)), SECOND // 3, axis=2)
-    densest = np.nan_to_num(thirds[..., -1] - thirds[..., 0], nan=np.inf).argmin(axis=2)
-    return np.take_along_axis(thirds.mean(axis=3), densest[..., None], axis=2)[..., 0]
+def _running_mode(moves: Floats) -> Floats:
+    """For each axis, the mean of the densest quarter of both feet's moves in each second."""
+    padded = np.pad(moves, [(SECOND // 2, SECOND // 2), (0, 0), (0, 0)], constant_values=np.nan)
+    pooled = np.concatenate(
+        [sliding_window_view(foot, SECOND, axis=0) for foot in padded.swapaxes(0, 1)], axis=2
+    )
+    quarters = sliding_window_view(np.sort(pooled), SECOND // 2, axis=2)
+    widths = quarters[..., -1] - quarters[..., 0]
+    densest = (
+        widths <= np.fmin.reduce(widths, axis=2, keepdims=True) + 1e-9
+    )  # all ties, to favour no direction
+    return np.sum(quarters.mean(axis=3), axis=2, where=densest) / np.maximum(densest.sum(axis=2), 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kinegrade.core.arrays import Floats
 from kinegrade.core.errors import Refusal
 from kinegrade.core.motion import Motion
 from kinegrade.exams.gait.body import median
@@ -39,11 +40,8 @@ class Walk:
 
     @property
     def weight(self) -> float:
-        """Time on the move, by size in the picture: patients are slow, and passers-by are far off."""
-        return sum(
-            (each.end_s - each.start_s - sum(each.halts_s)) * (median(each.body.leg[each.frames]) or 0)
-            for each in self.passes
-        )
+        """Time spent walking, by size in the picture: patients are slow, and passers-by are far off."""
+        return sum(each.walking_s * (median(each.body.leg[each.frames]) or 0) for each in self.passes)
 
     def __str__(self) -> str:
         return f"track {' and '.join(self.tracks)} from {self.start_s:.1f} to {self.end_s:.1f} s"
@@ -82,7 +80,7 @@ def _same_person(walk: Walk, following: Pass) -> bool:
     return bool(back_s >= left_s - MAX_OVERLAP_S and near and same_pace)
 
 
-def _sighting(motion: Motion, which: int) -> tuple[float, np.ndarray]:
+def _sighting(motion: Motion, which: int) -> tuple[float, Floats]:
     """When and where the hips were first (0) or last (-1) seen."""
     hips = (motion.point("left_hip") + motion.point("right_hip")) / 2
     frame = np.flatnonzero(np.isfinite(hips[:, 0]))[which]

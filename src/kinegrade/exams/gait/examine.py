@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kinegrade.core.arrays import Floats
 from kinegrade.core.errors import Refusal
 from kinegrade.core.findings import Bout, Curve, Event, Findings
 from kinegrade.core.motion import Motion
@@ -21,6 +22,7 @@ from kinegrade.exams.gait.route import Turn
 MIN_RATE_HZ = 7.5  # under four frames a step
 MIN_FRAMES = 5
 TINY_STEP_LEGS = 0.2
+ERRATIC_PCT = 30
 LEG_POINTS = [f"{side}_{joint}" for joint in ("hip", "knee", "ankle") for side in SIDES]
 
 
@@ -135,12 +137,15 @@ def _curves(passes: Sequence[Pass]) -> Iterator[Curve]:
     """The step signals, with a gap after each pass."""
     labels = {False: "Left ankle ahead of the right", True: "Left foot ahead, by height in the picture"}
     for frontal, label in labels.items():
-        rows = []
+        rows: list[Floats] = []
         for each in passes:
             if (each.stretch.view == "frontal") == frontal:
                 times_s = each.body.times_s[each.stretch.frames]
                 shown = (times_s >= each.start_s - 0.05) & (times_s <= each.end_s + 0.05)
-                rows += [np.column_stack([times_s, each.signal])[shown], [[times_s[shown][-1], np.nan]]]
+                rows += [
+                    np.column_stack([times_s, each.signal])[shown],
+                    np.array([[times_s[shown][-1], np.nan]]),
+                ]
         if rows:
             times_s, values = np.concatenate(rows[:-1]).T
             marks = ("heel_strike",) if frontal else ("heel_strike", "toe_off")
@@ -159,6 +164,11 @@ def _remarks(
         yield "From the front or back, heel strikes are approximate, and lengths and stance cannot be seen."
     if (measures["step_length_legs"] or np.inf) < TINY_STEP_LEGS:
         yield "The person barely steps. The smallest steps may be missed, and their timing is uncertain."
+    if (measures["step_time_variability_pct"] or 0) > ERRATIC_PCT:
+        yield (
+            "The steps are very irregular, so the measures are rough. The cause may be severe impairment, "
+            "or a tracker that confuses the walker with a helper: look at the video."
+        )
     if measures["speed_legs_per_s"] is not None and measures["speed_m_per_s"] is None:
         yield "For step length and speed in metres, give the person's height with --height."
     if len(walk.tracks) > 1:

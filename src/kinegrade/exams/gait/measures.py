@@ -7,9 +7,16 @@ import numpy as np
 from kinegrade.core.arrays import Floats
 from kinegrade.core.findings import Measure
 from kinegrade.exams.gait.body import median
-from kinegrade.exams.gait.passes import Pass, Stride, foot_lift_legs, stance_share, stride_frames
+from kinegrade.exams.gait.passes import (
+    Pass,
+    Stride,
+    foot_lift_legs,
+    stance_share,
+    stride_frames,
+    stride_time_s,
+)
 from kinegrade.exams.gait.route import Turn
-from kinegrade.exams.gait.steps import count_lifts
+from kinegrade.exams.gait.steps import foot_lead
 
 LEG_SHARE_OF_HEIGHT = 0.49  # thigh plus shank, in an adult of average build
 MIN_ARM_SEEN = 0.8  # of a stride
@@ -17,7 +24,16 @@ MIN_ARM_SWING_LEGS = 0.05  # below this in both arms, their ratio is noise
 MIN_STEPS_FOR_VARIABILITY = 6
 
 MEASURES = (
-    Measure("cadence_steps_per_min", "Cadence", "steps/min", "Steps a minute, without turns and halts.", 0),
+    Measure(
+        "cadence_steps_per_min",
+        "Cadence",
+        "steps/min",
+        "Steps a minute, without turns and halts.",
+        0,
+        healthy_range=(81, 138),
+        healthy_source="Normal walking in the laboratory, across the lifespan: 81 to 135 for men and "
+        "96 to 138 for women. From a review of cadence, doi:10.2165/11599170-000000000-00000.",
+    ),
     Measure("step_count", "Steps", "", "Steps seen in the straight passes.", 0),
     Measure("step_time_s", "Step time", "s", "From one foot's step to the other's."),
     Measure(
@@ -86,7 +102,7 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
     step_time_s = typical_step_time_s(passes)
     stance = _typical(stance_share(stride) for stride in with_events)
     step_length = _typical(_stride_length_legs(walk, stride) / 2 for walk, stride in scaled)
-    speed = _typical(_stride_length_legs(walk, stride) / _duration_s(stride) for walk, stride in scaled)
+    speed = _typical(_stride_length_legs(walk, stride) / stride_time_s(stride) for walk, stride in scaled)
     if not strides:
         speed = _typical(walk.stretch.travel_legs / (walk.end_s - walk.start_s) for walk in to_scale)
     arms = _arm_ranges(scaled)
@@ -109,7 +125,7 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
         "wrist_rise_legs": max(_arm_ranges(frontal), default=None),
         "trunk_lean_deg": median(np.concatenate([[], *map(_lean_deg, to_scale)])),
         "turn_time_s": _typical(turn.end_s - turn.start_s for turn in timed),
-        "turn_steps": _typical(count_lifts(turn) or np.nan for turn in timed),
+        "turn_steps": _typical(turn.steps or np.nan for turn in timed),
         "halt_count": len(halts_s) if strides else None,
         "halt_time_s": float(sum(halts_s)) if strides else None,
     }
@@ -117,7 +133,7 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
 
 def typical_step_time_s(passes: Sequence[Pass]) -> float | None:
     """Half the stride time, which a limp or a slanting view leaves alone."""
-    return _typical(_duration_s(stride) / 2 for walk in passes for stride in walk.strides)
+    return _typical(stride_time_s(stride) / 2 for walk in passes for stride in walk.strides)
 
 
 def _typical(values: Iterable[float]) -> float | None:
@@ -129,11 +145,6 @@ def _typical(values: Iterable[float]) -> float | None:
 
 def _times(value: float | None, factor: float | None) -> float | None:
     return None if value is None or factor is None else value * factor
-
-
-def _duration_s(stride: Stride) -> float:
-    by_strikes_s = stride[2].strike_s - stride[0].strike_s
-    return by_strikes_s if by_strikes_s > 0 else stride[2].middle_s - stride[0].middle_s
 
 
 def _leg_m(walk: Pass, height_m: float | None) -> float | None:
@@ -156,6 +167,10 @@ def _variability(strides: Sequence[Stride]) -> float | None:
 def _stride_length_legs(walk: Pass, stride: Stride) -> float:
     """Between two footfalls of one foot, each read while that foot bears the weight and so lies still."""
     body, frames = walk.body, stride_frames(walk.body, stride)
+    if body.camera_moves[frames].any():
+        # With no fixed floor to measure on: both toes are down when they are furthest apart.
+        toes = foot_lead(body, walk.stretch, "toe", frames)
+        return float(np.ptp(toes[:, 0] - toes[:, 1]))
     ends = [frames.start, frames.stop - 1]
     ankles = body.joints["ankle"][ends]
     offsets = (ankles[:, 1 - stride[0].foot] - ankles.mean(axis=1))[:, ::2]

@@ -1,19 +1,22 @@
 """A track's walking: its passes with their strides and halts, and its turns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from kinegrade.core.arrays import Floats
 from kinegrade.exams.gait.body import RATE_HZ, Body, median
-from kinegrade.exams.gait.route import Stretch, Turn, find_stretches, find_turn
-from kinegrade.exams.gait.steps import Step, find_steps
+from kinegrade.exams.gait.route import Stretch, Turn, doubles_back, find_stretches, timed_turn
+from kinegrade.exams.gait.steps import Step, count_lifts, find_steps
 from kinegrade.exams.gait.swaps import unswap
 
-MIN_STRIDES = 2  # overlapping, so four steps in a row
 CLEAR_TRAVEL_LEGS = 1.5  # nobody goes this far by shifting their feet
+MIN_STRIDES_ON_THE_SPOT = 8  # for a shorter way, unless the body is seen to face along it
+MIN_CREEP_LEGS = 0.5  # with no steps to see
+MIN_CREEP_S = 4.0
 SHUFFLE_LEGS_PER_S = 0.6  # any faster, and the steps must show
+MAX_UNSEEN_TURN_S = 15.0
 MIN_HALT_S = 1.0
 LONG_STEP = 1.8  # times the usual step time: a halt, or steps that the tracker missed
 HALT_PROGRESS = 0.35  # of the usual speed; with more, the walker went on and steps were missed
@@ -42,24 +45,39 @@ class Pass:
     def frames(self) -> slice:
         return self.body.frames(self.start_s, self.end_s)
 
+    @property
+    def walking_s(self) -> float:
+        """The time in strides, or the whole time if the steps are too small to see."""
+        return sum(stride_time_s(stride) / 2 for stride in self.strides) or self.end_s - self.start_s
 
-def find_passes(body: Body) -> tuple[list[Pass], list[Turn]]:
-    stretches = find_stretches(body)
-    body = unswap(body, stretches)
+
+def find_passes(as_tracked: Body) -> tuple[list[Pass], list[Turn]]:
+    stretches = find_stretches(as_tracked)
+    body = unswap(as_tracked, stretches)
     whole = [found for stretch in stretches if (found := _pass(body, stretch, []))]
-    turns = [
-        turn
-        for before, after in pairwise(whole)
-        if not (before.running or after.running) and (turn := find_turn(body, before.stretch, after.stretch))
+    reversals = {
+        index: timed_turn(body, before.stretch, after.stretch)
+        for index, (before, after) in enumerate(pairwise(whole))
+        if doubles_back(before.stretch, after.stretch) and not (before.running or after.running)
+    }
+    turns = [  # `unswap` takes the body to face along each stretch, which in a turn it does not
+        replace(turn, steps=count_lifts(as_tracked, body.frames(turn.start_s, turn.end_s)))
+        for turn in reversals.values()
+        if turn
     ]
-    return [_pass(body, walk.stretch, turns) or walk for walk in whole], turns
+    passes = [
+        _pass(body, each.stretch, [turn for i in (index - 1, index) if (turn := reversals.get(i))]) or each
+        for index, each in enumerate(whole)
+    ]
+    for index in (index for index, turn in reversals.items() if not turn):
+        start_s, end_s = sorted((passes[index].end_s, passes[index + 1].start_s))
+        if end_s - start_s <= MAX_UNSEEN_TURN_S:
+            turns.append(Turn(body, start_s, end_s, timed=False))
+    return passes, turns
 
 
 def _pass(body: Body, stretch: Stretch, turns: list[Turn]) -> Pass | None:
     """The walk along a stretch, leaving out the turns; None if the person got there some other way."""
-    went_far = stretch.travel_legs >= CLEAR_TRAVEL_LEGS
-    if not (went_far or (stretch.side_on and stretch.view in ("side", "3d"))):
-        return None  # a short way counts only where small steps show, and go the way the body faces
     signal, steps = find_steps(body, stretch)
     start_s, end_s = _under_way(body, stretch)
     steps = [
@@ -67,25 +85,36 @@ def _pass(body: Body, stretch: Stretch, turns: list[Turn]) -> Pass | None:
         for step in steps
         if body.times_s[step.swing.stop - 1] >= start_s
         and body.times_s[step.swing.start] <= end_s
-        and not any(turn.timed and turn.start_s < step.middle_s < turn.end_s for turn in turns)
+        and not any(_in_turn(step, turn) for turn in turns)
     ]
     strides, halts_s = _rhythm(body, stretch, steps)
-    if len(strides) >= MIN_STRIDES:
+    if stretch.view == "frontal":  # there, a lone step cannot be told from noise
+        steps = list(dict.fromkeys(step for stride in strides for step in stride))
+        strides, halts_s = _rhythm(body, stretch, steps)
+    went_far = stretch.travel_legs >= CLEAR_TRAVEL_LEGS
+    faces_the_way = stretch.side_on and stretch.view in ("side", "3d")
+    four_in_a_row = any(one[1] is following[0] for one, following in pairwise(strides))
+    if four_in_a_row and (went_far or faces_the_way or len(strides) >= MIN_STRIDES_ON_THE_SPOT):
         times_s = body.times_s[[steps[0].swing.start, steps[-1].swing.stop - 1]].tolist()
         times_s += [steps[0].toe_off_s, steps[-1].strike_s]
         start_s, end_s = float(np.nanmin(times_s)), float(np.nanmax(times_s))
-    elif went_far and _creeps(body, stretch):
+    elif (went_far or (faces_the_way and stretch.travel_legs >= MIN_CREEP_LEGS)) and _creeps(body, stretch):
         steps, strides, halts_s = [], [], []
     else:
         return None
     return Pass(body, stretch, start_s, end_s, signal, steps, strides, halts_s, _is_running(body, strides))
 
 
+def _in_turn(step: Step, turn: Turn) -> bool:
+    start_s, end_s = turn.body.times_s[[step.swing.start, step.swing.stop - 1]]
+    return min(end_s, turn.end_s) - max(start_s, turn.start_s) > (end_s - start_s) / 3
+
+
 def _creeps(body: Body, stretch: Stretch) -> bool:
     """Whether the person, well tracked, covers each third of the way so slowly that steps need not show."""
     progress = np.maximum.accumulate(stretch.progress(body))
     thirds_s = np.diff(np.searchsorted(progress, np.linspace(0, 1, 4) * progress[-1])) / RATE_HZ
-    slow = progress[-1] / 3 < SHUFFLE_LEGS_PER_S * thirds_s.min()
+    slow = thirds_s.min() > max(MIN_CREEP_S, progress[-1] / SHUFFLE_LEGS_PER_S) / 3
     return bool(slow and body.upright[stretch.frames].mean() > 0.9)
 
 
@@ -125,6 +154,11 @@ def _rhythm(body: Body, stretch: Stretch, steps: list[Step]) -> tuple[list[Strid
     return strides, halts_s
 
 
+def stride_time_s(stride: Stride) -> float:
+    by_strikes_s = stride[2].strike_s - stride[0].strike_s
+    return by_strikes_s if by_strikes_s > 0 else stride[2].middle_s - stride[0].middle_s
+
+
 def stance_share(stride: Stride) -> float:
     first, _, again = stride
     return (again.toe_off_s - first.strike_s) / (again.strike_s - first.strike_s)
@@ -141,7 +175,7 @@ def foot_lift_legs(body: Body, stride: Stride) -> float:
 
 def _is_running(body: Body, strides: list[Stride]) -> bool:
     """Quick steps alone may be festination; a runner also flies, or kicks the heels high."""
-    if not strides or np.median([c.middle_s - a.middle_s for a, _, c in strides]) > 2 * RUN_STEP_S:
+    if not strides or np.median([stride_time_s(stride) for stride in strides]) > 2 * RUN_STEP_S:
         return False
     stance = median(np.array([stance_share(stride) for stride in strides])) or 1
     lift = np.median([foot_lift_legs(body, stride) for stride in strides])

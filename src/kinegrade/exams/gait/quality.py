@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kinegrade.core.arrays import Floats
 from kinegrade.core.errors import Refusal
 from kinegrade.core.findings import Check
 from kinegrade.exams.gait.body import RATE_HZ, Body, frame_rate_hz
 from kinegrade.exams.gait.passes import CLEAR_TRAVEL_LEGS, Pass
 from kinegrade.exams.gait.route import find_stretches
 
-MIN_CLIP_S = 2.0
+MIN_CLIP_S = 2.5  # four steps
 GOOD_RATE_HZ = 23.5
 GOOD_LEG_PX = 100
 GOOD_TRACKED = 0.9
@@ -24,7 +25,7 @@ VIEW_ADVICE = {
 
 
 def checks(passes: Sequence[Pass], view: str) -> tuple[Check, ...]:
-    def pooled(name: str) -> np.ndarray:
+    def pooled(name: str) -> Floats:
         return np.concatenate([getattr(walk.body, name)[walk.frames] for walk in passes])
 
     def check(label: str, result: str, good: bool, advice: str) -> Check:
@@ -61,7 +62,7 @@ def checks(passes: Sequence[Pass], view: str) -> tuple[Check, ...]:
         found.append(check("Leg length", f"{leg:.0f} px", leg >= GOOD_LEG_PX, "Film from nearer."))
     if view == "side":
         still = bool(pooled("camera_moves").mean() < 0.25)
-        advice = "Lengths were taken from the planted foot. They are surer from a camera on a stand."
+        advice = "Lengths come from the distance between the feet. They are surer from a camera on a stand."
         found.append(check("Camera", "still" if still else "moves with the walker", still, advice))
     return tuple(found)
 
@@ -75,7 +76,7 @@ def why_no_walk(bodies: Sequence[Body], someone_runs: bool) -> Refusal:
         return too_short(seen_s)
     if body.cut_off.mean() > 0.5:
         return Refusal(
-            f"The feet are out of frame or hidden for {body.cut_off.mean():.0%} of the time, so no walk shows.",
+            f"The feet are out of frame or hidden for {body.cut_off.mean():.0%} of the time.",
             "Film from further back, with the whole body in the picture.",
         )
     if body.tracked.mean() < 0.5:
@@ -85,13 +86,14 @@ def why_no_walk(bodies: Sequence[Body], someone_runs: bool) -> Refusal:
         )
     if any(stretch.travel_legs >= CLEAR_TRAVEL_LEGS for each in bodies for stretch in find_stretches(each)):
         return Refusal(
-            "Someone moves, but no four walking steps in a row show: the walk is too short or poorly tracked.",
+            "Nobody is seen to take four walking steps in a row: any walk is too short or poorly tracked.",
             "Film at least ten steps, in good light and with both feet in the picture.",
         )
     posture = "stands in one place" if body.upright.sum() > body.tracked.sum() / 2 else "is not upright"
     return Refusal(
         f"Nobody walks: the person seen best {posture}.",
-        "Check that this is the gait recording and that it is the right way up, and film at least ten steps.",
+        "Check that this is the gait recording. If the person does step but barely advances, "
+        "film from the side with a still camera.",
     )
 
 

@@ -51,7 +51,8 @@ class Turn:
     body: Body
     start_s: float
     end_s: float
-    timed: bool  # the whole rotation was seen; otherwise the span is only where the path doubles back
+    timed: bool  # the whole rotation was seen; otherwise the span is just the time between passes
+    steps: int = 0
 
 
 def find_stretches(body: Body) -> list[Stretch]:
@@ -63,7 +64,7 @@ def find_stretches(body: Body) -> list[Stretch]:
     path = smooth(body.path, RATE_HZ / 6)
     weights = np.array([1, 1 if body.motion.is_3d else DEPTH_WEIGHT])
     stretches = (
-        _stretch(body, slice(run.start + first, run.start + last + 1), path[run][last] - path[run][first])
+        _stretch(body, slice(run.start + first, run.start + last + 1), path)
         for run in runs(present)
         for first, last in pairwise(_corners(path[run] * weights))
     )
@@ -94,7 +95,14 @@ def _angle_deg(a: Floats, b: Floats) -> float:
     return float(np.degrees(np.arctan2(abs(a[0] * b[1] - a[1] * b[0]), a @ b)))
 
 
-def _stretch(body: Body, frames: slice, travel: Floats) -> Stretch | None:
+def _stretch(body: Body, frames: slice, path: Floats) -> Stretch | None:
+    travel = path[frames.stop - 1] - path[frames.start]
+    if not body.motion.is_3d and abs(travel[0]) > abs(travel[1]):
+        # Size is least sure at the edges of the picture, where a pass ends: take the trend in depth instead.
+        across = path[frames, 0]
+        ends = [across <= across.min() + np.ptp(across) / 3, across >= across.max() - np.ptp(across) / 3]
+        run, rise = np.diff([np.median(path[frames][end], axis=0) for end in ends], axis=0)[0]
+        travel[1] = travel[0] * rise / run
     if not body.motion.is_3d and abs(travel[1]) < DEPTH_NOISE_LEGS:
         travel = np.array([travel[0], 0])
     distance = float(np.linalg.norm(travel))
@@ -115,28 +123,28 @@ def _stretch(body: Body, frames: slice, travel: Floats) -> Stretch | None:
     return Stretch(frames, heading, distance, view, side_on)
 
 
-def find_turn(body: Body, before: Stretch, after: Stretch) -> Turn | None:
-    """The about-turn between two stretches, timed by the rotation of the shoulders."""
-    if _angle_deg(before.heading, after.heading) < MIN_TURN_DEG:
-        return None
-    arrival, departure = before.frames.stop - 1, after.frames.start
-    untimed = Turn(body, float(body.times_s[arrival]), float(body.times_s[departure]), timed=False)
+def doubles_back(before: Stretch, after: Stretch) -> bool:
+    return _angle_deg(before.heading, after.heading) >= MIN_TURN_DEG
+
+
+def timed_turn(body: Body, before: Stretch, after: Stretch) -> Turn | None:
+    """The about-turn between two stretches, if the whole rotation of the shoulders shows."""
     frames = slice(before.frames.start, after.frames.stop)
     if before.view != after.view or before.view == "oblique":
-        return untimed
-    from_corner = np.linalg.norm(body.path[frames] - body.path[arrival], axis=1)
+        return None
+    from_corner = np.linalg.norm(body.path[frames] - body.path[before.frames.stop - 1], axis=1)
     near = from_corner < TURN_REACH_LEGS
     yaw_deg = _yaw_deg(body.apart("shoulder", frames), before, near)
     turning = [run for run in runs(yaw_deg > TURN_MARGIN_DEG) if near[run].any()]
     turning = [run for run in turning if yaw_deg[run].max() > 90 - TURN_MARGIN_DEG]
     if not turning:
-        return untimed
+        return None
     middle = max(turning, key=lambda run: run.stop - run.start)
     # The margins at both ends are taken to pass at the rate of the middle.
     margin = round((middle.stop - middle.start) * TURN_MARGIN_DEG / (180 - 2 * TURN_MARGIN_DEG))
     first, last = frames.start + middle.start - margin, frames.start + middle.stop + margin
     if first < frames.start or last >= frames.stop or not body.upright[first:last].all():
-        return untimed
+        return None
     return Turn(body, float(body.times_s[first]), float(body.times_s[last]), timed=True)
 
 

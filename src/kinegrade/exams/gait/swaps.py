@@ -7,15 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from kinegrade.core.arrays import Bools, Floats
-from kinegrade.exams.gait.body import MAX_GAP_S, Body
+from kinegrade.exams.gait.body import FOOT, MAX_GAP_S, Body
 from kinegrade.exams.gait.route import Stretch
 from kinegrade.signals.series import resample, running_median, smooth
 from kinegrade.signals.zigzag import zigzag
 
-FOOT = ("ankle", "heel", "toe")
 TOGETHER_LEGS = 0.05  # closer than this, the picture does not tell which foot is ahead
 MAX_PASSING_DWELL = 0.55  # see _passing_evidence: a steady pass gives 1/3, and a stop at least 0.56
-PLAIN_STEP_LEGS = 0.4  # between shorter steps, the shape of a valley says less
+SHORT_STEP_LEGS = 0.2  # with shorter steps, perspective can keep one foot ahead throughout
 MIN_PASSING_FRAMES = 4  # a briefer valley is the tracker putting both feet on one
 TRUST_IN_MOVEMENT_S = 1.2  # a valley's shape outweighs the tracker's labels over this long
 
@@ -26,7 +25,7 @@ def unswap(body: Body, stretches: Sequence[Stretch]) -> Body:
     feet_swapped = np.zeros(len(body.samples_s), bool)
     for stretch in stretches:
         grid_s = body.times_s[stretch.frames]
-        rows = slice(*np.searchsorted(body.samples_s, grid_s[[0, -1]]))
+        rows = body.rows(stretch.frames)
         apart = {joint: points[rows, 0] - points[rows, 1] for joint, points in body.samples.items()}
         if stretch.view == "frontal":
             # Trackers confuse front and back. Whoever comes toward the camera has their left on the right.
@@ -53,7 +52,7 @@ def _swapped_feet(times_s: Floats, lead: Floats, grid_s: Floats) -> Bools:
         return np.zeros(len(lead), bool)
     distance = smooth(running_median(resample(times_s, abs(lead), grid_s, MAX_GAP_S), 3), 0.7)
     borders, evidence = [], []
-    for (top, bottom), (start, stop) in pairwise(zigzag(distance, TOGETHER_LEGS)):
+    for (top, bottom), (start, stop) in pairwise(zigzag(distance, TOGETHER_LEGS / 2)):
         if bottom != start:  # a gap in tracking
             borders.append(start)
             evidence.append(0.0)
@@ -61,18 +60,19 @@ def _swapped_feet(times_s: Floats, lead: Floats, grid_s: Floats) -> Bools:
             borders.append(bottom)
             evidence.append(_passing_evidence(distance[top : stop + 1], bottom - top))
     hill = np.searchsorted(grid_s[borders], times_s[clear])
-    votes_s = np.bincount(hill, np.sign(lead[clear]), len(borders) + 1) * np.median(np.diff(times_s))
+    votes = np.tanh(lead[clear] / TOGETHER_LEGS / 2)  # graded, as a tie would break to one side
+    votes_s = np.bincount(hill, votes, len(borders) + 1) * np.median(np.diff(times_s))
     leads = _best_signs(votes_s, TRUST_IN_MOVEMENT_S * np.array(evidence))
     wrong = leads[hill] != np.sign(lead[clear])
     return wrong[np.maximum(np.cumsum(clear) - 1, 0)]  # where it is unclear, as last seen
 
 
 def _passing_evidence(valley: Floats, bottom: int) -> float:
-    """Up to 1 if one foot swept past the other, down to -1 if they stayed apart, 0 if they stopped side by side."""
+    """Up to 1 if one foot swept past the other, down to -1 if they stayed apart, 0 if they stopped level."""
     rim = min(valley[0], valley[-1])
-    certainty = min(float(rim) / PLAIN_STEP_LEGS, 1)
+    certainty = float(np.interp(rim, (SHORT_STEP_LEGS, 2 * SHORT_STEP_LEGS), (0, 1)))
     if valley[bottom] > rim / 2:
-        return -certainty * (valley[bottom] > PLAIN_STEP_LEGS / 2)
+        return -certainty * (valley[bottom] > SHORT_STEP_LEGS)
     depth = (valley - valley[bottom]) / (rim - valley[bottom])
     floor, width = np.sum(depth < 0.25), np.sum(depth < 0.75)
     return certainty * bool(floor < MAX_PASSING_DWELL * width and width >= MIN_PASSING_FRAMES)
