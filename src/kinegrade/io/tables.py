@@ -57,20 +57,22 @@ def read_table(
     required: Sequence[str],
     numeric: Container[str] = (),
     columns: Mapping[str, str] | None = None,
+    optional: Sequence[str] = (),
 ) -> pd.DataFrame:
     """The rows that are not empty, indexed by their row numbers in the file, under `plain_name` headers.
 
     `numeric` columns are floats, NaN where blank. The others are categories of stripped text.
     `columns` gives the user's name for some of ours; it applies where the table has that name.
+    `optional` names help to find the header. `attrs["typed"]` has each column's header as it was typed.
     """
     ours = {plain_name(theirs): plain_name(name) for name, theirs in (columns or {}).items()}
-    with _opened(path, [*required, *ours]) as text:
-        header = _find_header(text, [*required, *ours])
+    wanted = [*required, *optional, *ours]
+    with _opened(path, wanted) as text:
+        header = _find_header(text, wanted)
         header = header._replace(names=[ours.get(name, name) for name in header.names])
-        _check_header(path, header, required)
+        _check_header(path, header, required, required or optional)
         text.seek(0)
-        for _ in islice(csv.reader(text, delimiter=header.separator, skipinitialspace=True), header.row):
-            pass
+        *_, typed = islice(csv.reader(text, delimiter=header.separator, skipinitialspace=True), header.row)
         try:
             chunks = list(_chunks(path, text, header, numeric))
         except pd.errors.ParserError as error:
@@ -85,7 +87,9 @@ def read_table(
         )
         for name in list(chunks[0])
     }
-    return pd.DataFrame(columns, np.concatenate([chunk.index for chunk in chunks]), copy=False)
+    table = pd.DataFrame(columns, np.concatenate([chunk.index for chunk in chunks]), copy=False)
+    table.attrs["typed"] = dict(zip(header.names, map(str.strip, typed), strict=True))
+    return table
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -173,10 +177,10 @@ def _find_header(text: TextIO, wanted: Sequence[str]) -> _Header:
     return best
 
 
-def _check_header(path: Path, header: _Header, required: Sequence[str]) -> None:
+def _check_header(path: Path, header: _Header, required: Sequence[str], usual: Sequence[str]) -> None:
     names = pd.Index([name for name in header.names if name])
     if names.empty:
-        raise UsageError(f"{path} is empty. It needs a header with the columns {', '.join(required)}.")
+        raise UsageError(f"{path} is empty. It needs a header with the columns {', '.join(usual)}.")
     if header.width > MAX_COLUMNS:
         raise UsageError(f"{path} has more than {MAX_COLUMNS:,} columns. Delete the empty or unneeded ones.")
     if lacking := [name for name in required if name not in names]:

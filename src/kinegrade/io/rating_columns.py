@@ -1,0 +1,124 @@
+"""Which columns of a ratings table hold what.
+
+With a `grade` column, a row is one rating. Without one, each column of grades is an item if there is a
+`rater` column, and a rater if there is none.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kinegrade.core.errors import UsageError
+from kinegrade.io.cells import is_blank, plain_name, shown
+from kinegrade.io.grades import Coding
+
+KEYS = ("recording", "rater", "item", "condition")
+NAMES_SHOWN = 8
+
+_REDCAP = re.compile(r"redcap_.*|.*_complete|record_id")
+# Facts about a recording or a form, and sums of the grades. Their numbers often happen to be on the scale.
+_NOT_GRADES = re.compile(
+    r"redcap_.*|.*_(complete|timestamp|date|time|id|notes?|comments?)|complete\?|#|id|no|index|row|order"
+    r"|subject|patient|participant|path|exam|visit|date|time|medication|site|side|hand|exercise|start_s|end_s"
+    r"|age(_.*)?|sex|gender|male|female|race|ethnicity|diagnosis|group|notes?|comments?|confidence|quality"
+    r"|repeat|round|session|trial|attempt|(n|num|number_of)_rat(ers|ings)"
+    r"|(total|sum|mean|average|avg|median|mode|majority|consensus|final|truth|sd|min|max)(_grade|_score)?"
+)
+_LIKE_AN_ITEM = re.compile(r"(q|question|item)_?\d.*")
+_LIKE_A_RATER = re.compile(r"rater|grader|reader|reviewer|judge|expert|clinician|neurologist|(^|_)dr_")
+
+
+def listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
+    return ", ".join(map(shown, names[:NAMES_SHOWN])) + more
+
+
+def recordings(path: Path, table: pd.DataFrame, coding: Coding) -> pd.Series:
+    """The `recording` column, or REDCap's first, or in a bare grid of grades the row numbers."""
+    if "recording" in table:
+        return table["recording"]
+    first = table.iloc[:, 0]
+    if _is_redcap(table) and first.name not in (*KEYS, "grade"):
+        return table.pop(first.name)
+    is_bare = not {"grade", *KEYS} & set(table) and not _NOT_GRADES.fullmatch(first.name)
+    if is_bare and not first.is_unique and _share_on_scale(first, coding) > 0.5:
+        return ("row " + table.index.to_series().astype(str)).astype("category")
+    raise UsageError(
+        f"{path} has no recording column. It has {listed(table)}. "
+        "Add one, or name yours with --column recording=NAME."
+    )
+
+
+def grade_columns(path: Path, table: pd.DataFrame, coding: Coding, chosen: Sequence[str]) -> list[str]:
+    """The columns that hold grades: those that match `chosen`, or else those that look so."""
+    others = [name for name in table if name not in KEYS]
+    if chosen:
+        matches = [[name for name in others if fnmatchcase(name, plain_name(each))] for each in chosen]
+        if not all(matches):
+            raise UsageError(
+                f"{path} has no column {shown(chosen[matches.index([])])}. It has {listed(others)}."
+            )
+        names = [name for name in others if any(name in match for match in matches)]
+    elif "grade" in table:
+        names = ["grade"]
+    else:
+        names = _found(path, table, coding, others)
+    if "rater" not in table and len(names) < 2:
+        raise UsageError(
+            f"{path} has no rater column, and only {shown(names[0])} holds grades. It has {listed(table)}. "
+            "Name the column that says who rated with --column rater=NAME, or give each rater a column."
+        )
+    if "rater" in table and "item" in table and len(names) > 1:
+        raise UsageError(
+            f"{path} has an item column, and several that could hold the grade: {listed(names)}. "
+            "Name it with --column grade=NAME."
+        )
+    return names
+
+
+def _found(path: Path, table: pd.DataFrame, coding: Coding, others: list[str]) -> list[str]:
+    shares = {
+        name: _share_on_scale(table[name], coding)
+        for name in others
+        if not _NOT_GRADES.fullmatch(name) and "___" not in table.attrs["typed"][name]  # REDCap's checkboxes
+    }
+    names = [name for name, share in shares.items() if share > 0]
+    if not names:
+        raise UsageError(
+            f"{path} has no grade column, and no other holds grades of the scale {', '.join(coding.scale.labels)}. "
+            f"It has {listed(table)}. Check --scale, or name the column with --column grade=NAME."
+        )
+    if "rater" in table:
+        return names
+    # A REDCap export holds a whole study's fields, and many of them are small whole numbers.
+    raters = list(filter(_LIKE_A_RATER.search, names)) if _is_redcap(table) else names
+    if not raters or any(map(_LIKE_AN_ITEM.fullmatch, raters)):
+        raise UsageError(
+            f"{path} has no rater column, and its columns {listed(names)} do not look like raters. Name the "
+            "column that says who rated with --column rater=NAME, or the raters' columns with --grades."
+        )
+    return raters
+
+
+def _is_redcap(table: pd.DataFrame) -> bool:
+    return any(map(_REDCAP.fullmatch, table.attrs["typed"]))
+
+
+def _share_on_scale(cells: pd.Series, coding: Coding) -> float:
+    """Of the cells that are filled in. Codes for "not scored" count as on the scale."""
+    counts = np.bincount(cells.cat.codes, minlength=len(cells.cat.categories))
+    known = filled = 0
+    for text, count in zip(cells.cat.categories, counts.tolist(), strict=True):
+        if not is_blank(text):
+            filled += count
+            try:
+                coding.parse(text)
+            except UsageError:
+                continue
+            known += count
+    return known / max(filled, 1)

@@ -1,0 +1,140 @@
+"""The ratings table: a row a rating, a column an item, or a column a rater."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kinegrade.core.errors import UsageError
+from kinegrade.core.ratings import SOLE_ITEM, Ratings
+from kinegrade.io.cells import plain_name, shown
+from kinegrade.io.grades import Coding
+from kinegrade.io.rating_columns import KEYS, grade_columns, listed, recordings
+from kinegrade.io.tables import read_table
+
+PROBLEMS_SHOWN, ROWS_SHOWN = 50, 20
+# Where one of these varies within a recording, its rows are different exams and must not be pooled.
+OCCASIONS = ("redcap_event_name", "event_name", "visit", "side", "hand", "medication")
+
+log = logging.getLogger(__name__)
+
+
+class _Problem(NamedTuple):
+    rows: Sequence[int]
+    text: str
+
+    def __str__(self) -> str:
+        more = f" and {len(self.rows) - ROWS_SHOWN:,} more" * (len(self.rows) > ROWS_SHOWN)
+        return f"{', '.join(f'row {row}' for row in self.rows[:ROWS_SHOWN])}{more}: {self.text}"
+
+
+def read_ratings(
+    path: Path, coding: Coding, columns: Mapping[str, str] | None = None, grades: Sequence[str] = ()
+) -> Ratings:
+    """Raises one `UsageError` that lists every problem by row.
+
+    `columns` gives the user's names for ours. `grades` names the columns that hold grades, with `*` for any text.
+    """
+    table = read_table(path, (), columns=columns, optional=("recording", "rater", "grade"))
+    typed = table.attrs["typed"]
+    if table.empty:
+        raise UsageError(f"{path} holds no ratings. Add them under the header.")
+    for ours, theirs in (columns or {}).items():
+        if plain_name(ours) in KEYS[1:] and plain_name(ours) not in table:
+            raise UsageError(
+                f"{path} has no column {shown(theirs)}. It has {listed(table)}. Correct --column."
+            )
+    table["recording"] = recordings(path, table, coding)
+    names = grade_columns(path, table, coding, grades)
+    table.attrs = {}  # pandas would copy them with every column
+
+    problems: list[_Problem] = []
+    values = np.column_stack([_parsed(table[name], typed[name], coding, problems) for name in names])
+    scored = ~np.isnan(values)
+    problems += _id_problems(table[scored.any(axis=1)])
+    if "rater" not in table:
+        problems += _repeated_rows(table, scored)
+    if problems:
+        lines = [str(each) for each in sorted(problems, key=lambda each: each.rows[0])[:PROBLEMS_SHOWN]]
+        lines += [f"and {len(problems) - PROBLEMS_SHOWN:,} more"] * (len(problems) > PROBLEMS_SHOWN)
+        lines += ["If a column holds no grades, delete it, or name those that do with --grades."] * (
+            len(names) > 1
+        )
+        raise UsageError("\n  ".join([f"{path} needs correcting:", *lines]))
+    if not scored.any():
+        raise UsageError(f"{path} holds no grades: all are blank or named by --missing.")
+
+    rows, places = np.nonzero(scored)
+    keys = {key: _without_blank(table[key])[rows] for key in KEYS if key in table}
+    if len(names) > 1:
+        role = "item" if "rater" in table else "rater"
+        keys[role] = pd.Categorical.from_codes(places, [typed[name] for name in names])
+        log.info("%s: each of these columns is one %s: %s.", path, role, listed(keys[role].categories))
+    if names != ["grade"] and (unused := [typed[name] for name in table if name not in (*KEYS, *names)]):
+        log.info("%s: not read as grades: %s.", path, listed(unused))
+    for key, sole in (("item", SOLE_ITEM), ("condition", "")):
+        if key not in keys or keys[key].categories.empty:
+            keys[key] = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), [sole])
+    keys["rater"] = keys["rater"].remove_unused_categories()
+    answers = pd.DataFrame({key: keys[key] for key in KEYS} | {"grade": values[scored].astype(int)})
+    return Ratings(answers, coding.scale)
+
+
+def _parsed(cells: pd.Series, header: str, coding: Coding, problems: list[_Problem]) -> np.ndarray:
+    """The grades, NaN for none. Each distinct text is parsed once, and adds one problem at most."""
+    grades = np.full(len(cells.cat.categories), np.nan)
+    faults = {}
+    for code, text in enumerate(cells.cat.categories):
+        try:
+            grades[code] = coding.parse(text)
+        except UsageError as error:
+            faults[code] = f"{header} {error}"
+    codes = cells.cat.codes
+    if faults:
+        wrong = codes[codes.isin(faults)]
+        rows = wrong.index.to_numpy()
+        problems += [_Problem(rows[at], faults[code]) for code, at in wrong.groupby(wrong).indices.items()]
+    return grades[codes]
+
+
+def _id_problems(rated: pd.DataFrame) -> Iterator[_Problem]:
+    for key in KEYS:
+        if key in rated and (blank := rated[key] == "").any() and (key in KEYS[:2] or not blank.all()):
+            yield _Problem(rated.index[blank], f"{key} is blank. Fill it in, or delete the row.")
+    if "item" in rated:
+        for item in rated["item"].unique():
+            if plain_name(item) in ("recording", "condition"):
+                yield _Problem(
+                    rated.index[rated["item"] == item], f"an item cannot be {shown(item)}. Rename it."
+                )
+    graded = [key for key in KEYS if key in rated and key != "rater"]
+    for name in OCCASIONS:
+        if name in rated:
+            known = rated[rated[name] != ""]
+            differs = known[name] != known.groupby(graded, observed=True)[name].transform("first")
+            if differs.any():
+                yield _Problem(
+                    known.index[differs],
+                    f"{name} differs from an earlier row of the same recording. Keep them apart with "
+                    f"--column condition={name} or with ids of their own; if they are one exam, delete the column.",
+                )
+
+
+def _repeated_rows(table: pd.DataFrame, scored: np.ndarray) -> Iterator[_Problem]:
+    """With a column a rater, a second row is more often a misread table than a repeated rating."""
+    keys = [table[key] for key in KEYS if key in table]
+    again = (pd.DataFrame(scored, table.index).groupby(keys, observed=True).cumsum() > 1) & scored
+    if (rows := table.index[again.any(axis=1) & (table["recording"] != "")]).size:
+        yield _Problem(
+            rows,
+            "the recording is also in an earlier row. If a column says who rated, name it with "
+            "--column rater=NAME. Repeated ratings need the columns recording, rater and grade.",
+        )
+
+
+def _without_blank(cells: pd.Series) -> pd.Categorical:
+    """With the categories in the order of the file."""
+    return cells.array.set_categories([text for text in cells.unique().tolist() if text])
