@@ -42,6 +42,7 @@ def assess(
     ] = None,
     skeleton: options.Skeleton = None,
     units: options.Units = "px",
+    column: options.Columns = None,
     overlay: Annotated[
         bool, Option("--overlay", help="Also write the video with skeletons drawn on.")
     ] = False,
@@ -66,6 +67,7 @@ def assess(
             track=track,
             skeleton=skeleton,
             units=units,
+            columns=options.column_names(column),
             overlay=overlay,
             frames=frames,
             progress=progress,

@@ -1,9 +1,8 @@
 """The verb `assess`: from videos or keypoints to measures, grades and reports."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ import pandas as pd
 from kinegrade.core.assessment import Assessment
 from kinegrade.core.cohort import Recording
 from kinegrade.core.errors import UsageError
-from kinegrade.core.skeleton import skeleton_named
 from kinegrade.exams.exam import Exam
 from kinegrade.exams.registry import exam_named
 from kinegrade.io.cells import parse_side
@@ -22,7 +20,8 @@ from kinegrade.io.tables import write_table
 from kinegrade.learn.model import Model
 from kinegrade.report.index import write_index
 from kinegrade.report.results import results_table
-from kinegrade.workflows.assessor import Assessor, BadInput
+from kinegrade.workflows.assessor import Assessor
+from kinegrade.workflows.motions import KEPT_FOLDER, MotionReader
 from kinegrade.workflows.recordings import OVERLAY_ENDING, file_stems, find_recordings
 
 INDEX_NAME, RESULTS_NAME = "index.html", "results.csv"
@@ -41,6 +40,7 @@ def assess(
     track: str | None = None,
     skeleton: str | None = None,
     units: str = "px",
+    columns: Mapping[str, str] | None = None,
     overlay: bool = False,
     frames: bool = False,
     executor: Executor | None = None,
@@ -69,30 +69,19 @@ def assess(
     }
     recordings = [
         replace(each, **{name: value for name, value in given.items() if getattr(each, name) is None})
-        for each in find_recordings(paths, chosen.name)
+        for each in find_recordings(paths, chosen.name, columns)
     ]
     is_batch = [each.path for each in recordings] != [path.absolute() for path in paths[:1]]
     folder = None if output is None else Path(output)
-    stems = file_stems(recordings)
     if folder:
-        names = [stem + ending for stem in stems for ending in (".html", OVERLAY_ENDING)[: 1 + overlay]]
+        endings = [".html", *[OVERLAY_ENDING] * overlay]
+        names = [stem + ending for stem in file_stems(recordings) for ending in endings]
         names += [INDEX_NAME, RESULTS_NAME] * is_batch
         check_outputs([folder / name for name in names], [*paths, *(each.path for each in recordings)])
 
-    assessor = Assessor(
-        chosen,
-        _model_for(chosen, model),
-        skeleton_named(skeleton) if skeleton else None,
-        units,
-        folder,
-        overlay=overlay,
-        frames=frames,
-        is_batch=is_batch,
-    )
-    assessments = _run(assessor, recordings, stems, executor, progress)
-    # A fault in every input, such as a missing --skeleton, is a fault in the call.
-    if all(isinstance(each.refusal, BadInput) for each in assessments):
-        raise UsageError(str(assessments[0].refusal))
+    reader = MotionReader.of(chosen, skeleton, units, folder and folder / KEPT_FOLDER)
+    assessor = Assessor(chosen, reader, _model_for(chosen, model), folder, overlay, frames, is_batch)
+    assessments = assessor.run(recordings, executor, progress)
     if folder and is_batch:
         write_table(_with_cohort(results_table(assessments, chosen), recordings), folder / RESULTS_NAME)
         write_index(assessments, chosen, folder / INDEX_NAME)
@@ -106,30 +95,6 @@ def _model_for(exam: Exam, path: str | Path | None) -> Model | None:
     if model and model.exam != exam.name:
         raise UsageError(f"{path} grades {model.exam}, not {exam.name}. Give a {exam.name} model.")
     return model
-
-
-def _run(
-    assessor: Assessor,
-    recordings: Sequence[Recording],
-    stems: Sequence[str],
-    executor: Executor | None,
-    progress: Callable[[float], None],
-) -> list[Assessment]:
-    done = 0
-
-    def report(share_of_next: float = 0.0) -> None:
-        progress((done + share_of_next) / len(recordings))
-
-    if executor:
-        results = executor.map(assessor, recordings, stems)
-    else:
-        results = map(partial(assessor, progress=report), recordings, stems)
-    assessments = []
-    for result in results:
-        assessments += result
-        done += 1
-        report()
-    return assessments
 
 
 def _with_cohort(results: pd.DataFrame, recordings: Sequence[Recording]) -> pd.DataFrame:

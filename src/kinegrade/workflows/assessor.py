@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +14,19 @@ from kinegrade.core.cohort import Recording
 from kinegrade.core.errors import KinegradeError, Refusal, UsageError
 from kinegrade.core.findings import Findings
 from kinegrade.core.motion import Motion
-from kinegrade.core.skeleton import Skeleton
 from kinegrade.core.span import WHOLE_S, span_s
 from kinegrade.exams.exam import Exam, Given
-from kinegrade.io.keypoints import read_keypoints
 from kinegrade.learn.model import Model
 from kinegrade.report.recording import write_report
-from kinegrade.workflows.recordings import OVERLAY_ENDING, is_table
+from kinegrade.workflows.motions import MotionReader
+from kinegrade.workflows.recordings import OVERLAY_ENDING, file_stems, is_table
 
 log = logging.getLogger(__name__)
 
 STILLS = 4
-SPAN_PREFIX = "s"
 NO_MODEL = (
     "No {exam} model ships with kinegrade, because no open data supports one. Train one on your own rated "
-    "recordings, as docs/models.md shows, and give it with --model."
+    "recordings with `kinegrade train cohort.csv --exam {exam} -o MODEL`, and give it with --model."
 )
 
 
@@ -35,20 +35,41 @@ class Assessor:
     """The settings that a batch shares. It can be sent to another process."""
 
     exam: Exam
-    model: Model | None
-    skeleton: Skeleton | None
-    units: str
-    folder: Path | None
-    overlay: bool
-    frames: bool
-    is_batch: bool
+    reader: MotionReader
+    model: Model | None = None
+    folder: Path | None = None  # for reports
+    overlay: bool = False
+    frames: bool = False
+    is_batch: bool = True
+
+    def run(
+        self, recordings: Sequence[Recording], executor: Executor | None, progress: Callable[[float], None]
+    ) -> list[Assessment]:
+        done, stems = 0, file_stems(recordings)
+
+        def report(share_of_next: float = 0.0) -> None:
+            progress((done + share_of_next) / len(recordings))
+
+        if executor:
+            results = executor.map(self, recordings, stems)
+        else:
+            results = map(partial(self, progress=report), recordings, stems)
+        assessments = []
+        for result in results:
+            assessments += result
+            done += 1
+            report()
+        # A fault in every input, such as a missing --skeleton, is a fault in the call.
+        if all(isinstance(each.refusal, _BadInput) for each in assessments):
+            raise UsageError(str(assessments[0].refusal))
+        return assessments
 
     def __call__(
         self, recording: Recording, stem: str, progress: Callable[[float], None] = lambda share: None
     ) -> list[Assessment]:
         motions: list[Motion] = []
         try:
-            motions = self._motions(recording, progress)
+            motions = self.reader(recording, progress)
             given = Given(
                 recording.side, recording.height_m, span=span_s(recording.start_s, recording.end_s) != WHOLE_S
             )
@@ -58,7 +79,10 @@ class Assessor:
         except UsageError as error:
             if not self.is_batch:
                 raise
-            outcomes, bouts = [BadInput(str(error).replace(str(recording.path), recording.path.name), "")], []
+            outcomes, bouts = (
+                [_BadInput(str(error).replace(str(recording.path), recording.path.name), "")],
+                [],
+            )
         except KinegradeError:
             raise
         except Exception as error:  # one file must not stop a batch, whatever is in it
@@ -81,24 +105,6 @@ class Assessor:
                 assessments, self.exam, self.model, report, self._pictures(recording, assessments, report)
             )
         return [replace(each, motions=()) for each in assessments] if self.is_batch else assessments
-
-    def _motions(self, recording: Recording, progress: Callable[[float], None]) -> list[Motion]:
-        start_s, end_s = span_s(recording.start_s, recording.end_s)
-        if is_table(recording.path):
-            motions = read_keypoints(recording.path, self.skeleton, self.units)
-        else:
-            from kinegrade.workflows.track import track  # keypoints need none of the video libraries
-
-            # Tracks are numbered as they appear, so a span alone numbers them otherwise than the whole
-            # video does. Its tracks get other names, and a plain number always means the whole video's.
-            if (start_s, end_s) == WHOLE_S or (recording.track or "").isdigit():
-                motions = track(recording.path, self.exam.part, progress=progress)
-            else:
-                motions = track(
-                    recording.path, self.exam.part, start_s=start_s, end_s=end_s, progress=progress
-                )
-                motions = [replace(motion, track=SPAN_PREFIX + motion.track) for motion in motions]
-        return [cut for motion in motions if (cut := motion.between(start_s, end_s)).seen.any()]
 
     def _judged(self, blank: Assessment, outcome: Findings | Refusal, recording: Recording) -> Assessment:
         blank = replace(blank, side=outcome.side or (recording.side if self.exam.part == "hand" else None))
@@ -125,7 +131,9 @@ class Assessor:
         from kinegrade.report.overlay import still, write_overlay
 
         picked = [each.findings.motion for each in assessments if each.findings] or motions
-        names = {motion.track for motion in picked}
+        names = {motion.track for motion in picked} | {
+            bout.track for bout in assessments[0].bouts if bout.measured
+        }
         if self.overlay:
             video = Video(recording.path, *span_s(recording.start_s, recording.end_s))
             write_overlay(video, motions, names, report.with_suffix(OVERLAY_ENDING))
@@ -136,7 +144,7 @@ class Assessor:
         return [(time_s, still(recording.path, time_s, motions, names)) for time_s in times_s.tolist()]
 
 
-class BadInput(Refusal):
+class _BadInput(Refusal):
     """A `UsageError` about one file of a batch."""
 
 

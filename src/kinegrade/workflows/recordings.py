@@ -3,8 +3,9 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from kinegrade.core.cohort import Recording
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 TABLE_ENDING = re.compile(r"\.(csv|tsv|txt|xlsx)(\.gz)?$", re.IGNORECASE)
 VIDEO_ENDING = re.compile(r"\.(mp4|mov|m4v|webm|mkv|avi|3gp|mts|m2ts|mpe?g|wmv)$", re.IGNORECASE)
 OVERLAY_ENDING = ".overlay.mp4"
+KEPT_ENDING = ".tracked.csv.gz"
 MAX_STEM_BYTES = 150
 
 
@@ -24,7 +26,7 @@ def is_table(path: Path) -> bool:
     return bool(TABLE_ENDING.search(path.name))
 
 
-def find_recordings(inputs: Sequence[Path], exam: str) -> list[Recording]:
+def find_recordings(inputs: Sequence[Path], exam: str, columns: Mapping[str, str] | None) -> list[Recording]:
     """The recordings of this exam, each with a name of its own."""
     listed, files = [], []
     for path in inputs:
@@ -32,12 +34,24 @@ def find_recordings(inputs: Sequence[Path], exam: str) -> list[Recording]:
             raise UsageError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
             files += _in_folder(path)
-        elif _kind(path) == "cohort":
-            listed += _of_exam(read_cohort(path).recordings, exam, path)
+        elif _kind(path) == "cohort" or (columns and is_table(path) and _kind(path) is None):
+            recordings = read_cohort(path, columns).recordings
+            listed += compress(recordings, of_exam(recordings, exam, path))
         else:
             files.append(path)
     once = list(dict.fromkeys(path.absolute() for path in files))
     return _named_apart([*listed, *(Recording(_without_endings(path), path) for path in once)])
+
+
+def of_exam(recordings: Sequence[Recording], exam: str, table: Path) -> list[bool]:
+    """For each row of a cohort table, whether it is of this exam or names none."""
+    chosen = [recording.exam in (None, exam) for recording in recordings]
+    others = _some(sorted({recording.exam for recording in recordings if recording.exam} - {exam}))
+    if not any(chosen):
+        raise UsageError(f"{table} has no row whose exam is {exam}, only {others}. Check --exam.")
+    if others:
+        log.warning("Passed over %d rows of %s whose exam is %s", chosen.count(False), table, others)
+    return chosen
 
 
 def file_stems(recordings: Sequence[Recording]) -> list[str]:
@@ -66,7 +80,7 @@ def _in_folder(folder: Path) -> list[Path]:
         for path in sorted(folder.rglob("*"))
         if not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
-        and not path.name.endswith((OVERLAY_ENDING, ".html"))  # our own outputs
+        and not path.name.endswith((OVERLAY_ENDING, KEPT_ENDING, ".html"))  # our own outputs
     ]
     is_recording = {path: _kind(path) in ("video", "keypoints") for path in paths}
     if not any(is_recording.values()):
@@ -74,18 +88,6 @@ def _in_folder(folder: Path) -> list[Path]:
     if others := [path.name for path, wanted in is_recording.items() if not wanted]:
         log.warning("Passed over in %s, as neither videos nor keypoint tables: %s", folder, _some(others))
     return [path for path, wanted in is_recording.items() if wanted]
-
-
-def _of_exam(recordings: Sequence[Recording], exam: str, table: Path) -> list[Recording]:
-    others = sorted({recording.exam for recording in recordings if recording.exam} - {exam})
-    chosen = [recording for recording in recordings if recording.exam not in others]
-    if not chosen:
-        raise UsageError(f"{table} has no row whose exam is {exam}, only {_some(others)}. Check --exam.")
-    if others:
-        log.warning(
-            "Passed over %d rows of %s whose exam is %s", len(recordings) - len(chosen), table, _some(others)
-        )
-    return chosen
 
 
 def _some(names: list[str]) -> str:
