@@ -54,6 +54,7 @@ class Assessment:
                 "probabilities": {grade.scale.label(g): p for g, p in grade.probabilities.items()},
                 "model": grade.model,
                 "cautions": list(grade.cautions),
+                "influences": {each.input.name: each.log_odds for each in grade.influences},
             },
             "why_ungraded": self.why_ungraded,
             "track": findings and findings.motion.track,

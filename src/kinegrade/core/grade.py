@@ -2,7 +2,18 @@
 
 from dataclasses import dataclass
 
+from kinegrade.core.dataset import Input
 from kinegrade.core.scale import Scale
+
+
+@dataclass(frozen=True)
+class Influence:
+    """How one measure moved a grade."""
+
+    input: Input
+    value: float
+    typical: float  # the median in training
+    log_odds: float  # of a worse grade, against a typical value
 
 
 @dataclass(frozen=True)
@@ -13,3 +24,4 @@ class Grade:
     probabilities: dict[int, float]
     range: tuple[int, int]  # the lowest and highest plausible grade
     cautions: tuple[str, ...] = ()  # ways in which the recording is outside what the model was trained on
+    influences: tuple[Influence, ...] = ()  # the strongest first

@@ -1,32 +1,21 @@
 """The measures that a model reads, and how far its training data reached in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from kinegrade.core.arrays import Floats
+from kinegrade.core.arrays import Floats, Ints
+from kinegrade.core.dataset import Input
 from kinegrade.core.errors import Refusal
+from kinegrade.learn.influence import Predict, changes
 
-
-@dataclass(frozen=True)
-class Input:
-    name: str  # a `Measure.name` of the exam
-    label: str  # as it reads inside a sentence
-    unit: str = ""
-    log: bool = False
-
-
-def values_of(inputs: Sequence[Input], measures: Mapping[str, float | None]) -> Floats:
-    values = np.array([measures.get(each.name) for each in inputs], dtype=float)
-    lacking = [f"{inputs[i].label} ({inputs[i].name})" for i in np.flatnonzero(~np.isfinite(values)).tolist()]
-    if lacking:
-        raise Refusal(
-            f"The model needs measures that this recording does not give: {', '.join(lacking)}.",
-            "Read the other measures, and have a clinician grade it.",
-        )
-    return values
+KEY_INPUTS = 5  # cautions look at these only: among many, some measure is always out of range
+# The share of a model's weight that a recording may lack: always the first, and up to the second as far as
+# one training recording in twenty did.
+MAY_LACK, MAY_LACK_AT_MOST = 0.2, 0.5
+NAMES_SHOWN = 6
 
 
 def transformed(inputs: Sequence[Input], values: Floats) -> Floats:
@@ -34,35 +23,67 @@ def transformed(inputs: Sequence[Input], values: Floats) -> Floats:
     return np.where([each.log for each in inputs], np.log(values.clip(np.finfo(float).tiny)), values)
 
 
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + f" and {more} more" * (more > 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Extent:
-    """The region that the training recordings fill."""
+    """The region that the training recordings fill, and how much each measure matters there."""
 
-    low: Floats  # in the measures' own units
+    low: Floats  # these three in the measures' own units
+    typical: Floats
     high: Floats
-    centre: Floats  # of the transformed values
+    importance: Floats  # shares of 1
+    may_lack: Floats  # a share of the importance
+    key: Ints  # the most important inputs
+    centre: Floats  # of their transformed values
     whitening: Floats  # scaled so that the most unusual training recording lies at distance 1
 
     @classmethod
-    def of(cls, inputs: Sequence[Input], values: Floats) -> Self:
-        samples = transformed(inputs, values)
-        centre = samples.mean(axis=0)
-        whitening = np.linalg.pinv(np.linalg.qr(samples - centre, mode="r"))  # gives Mahalanobis distances
-        farthest = np.linalg.norm((samples - centre) @ whitening, axis=1).max()
-        return cls(values.min(axis=0), values.max(axis=0), centre, whitening / (farthest or 1))
+    def of(cls, inputs: Sequence[Input], values: Floats, predict: Predict) -> Self:
+        low, lower, typical, upper, high = np.nanpercentile(values, [0, 5, 50, 95, 100], axis=0)
+        swing = sum(np.abs(changes(predict, typical, end)) for end in (lower, upper)) + np.full(
+            len(low), 1e-9
+        )
+        importance = swing / swing.sum()
+        may_lack = np.percentile(np.isnan(values) @ importance, 95).clip(MAY_LACK, MAY_LACK_AT_MOST)
+        key = np.sort(np.argsort(-importance, stable=True)[:KEY_INPUTS])
+        samples = transformed(inputs, values)[:, key]
+        centre = np.nanmean(samples, axis=0)
+        centred = np.nan_to_num(samples - centre)
+        whitening = np.linalg.pinv(np.linalg.qr(centred, mode="r"))  # gives Mahalanobis distances
+        farthest = np.linalg.norm(centred @ whitening, axis=1).max()
+        return cls(low, typical, high, importance, may_lack, key, centre, whitening / (farthest or 1))
 
-    def cautions(self, inputs: Sequence[Input], values: Floats) -> list[str]:
-        """A sentence for each way in which one recording lies outside the region."""
-        beyond = [
-            f"The {each.label}, {_amount(value, each.unit)}, is {'below' if value < low else 'above'} that "
-            f"of every recording the model was trained on ({low:.3g} to {_amount(high, each.unit)})."
-            for each, value, low, high in zip(inputs, values, self.low, self.high, strict=True)
-            if not low <= value <= high
-        ]
-        distance = np.linalg.norm((transformed(inputs, values) - self.centre) @ self.whitening)
-        if not beyond and round(distance, 9) > 1:
-            return ["The mix of measures is more unusual than in any recording the model was trained on."]
-        return beyond
+    def check(self, inputs: Sequence[Input], values: Floats) -> list[str]:
+        """The cautions for one recording. Raises a `Refusal` if it lacks the measures that matter."""
+        lacking = [i for i in np.argsort(-self.importance, stable=True).tolist() if np.isnan(values[i])]
+        names = listed([inputs[i].name for i in lacking])
+        if self.importance[lacking].sum() > self.may_lack + 1e-9:
+            raise Refusal(
+                f"The model relies on measures that this recording does not give: {names}.",
+                "Supply them or record again, or have a clinician grade it.",
+            )
+        estimated = [f"The model estimated what this recording does not give: {names}."] * bool(lacking)
+        return self._unusual(inputs, values) + estimated
+
+    def _unusual(self, inputs: Sequence[Input], values: Floats) -> list[str]:
+        beyond = []
+        for i in self.key.tolist():
+            value, low, high, unit = values[i], self.low[i], self.high[i], inputs[i].unit
+            if value < low or value > high:
+                side = "below" if value < low else "above"
+                beyond.append(
+                    f"The {inputs[i].label}, {_amount(value, unit)}, is {side} "
+                    f"that of every recording the model was trained on ({low:.3g} to {_amount(high, unit)})."
+                )
+        if beyond:
+            return beyond
+        distance = np.linalg.norm((transformed(inputs, values)[self.key] - self.centre) @ self.whitening)
+        unusual = "The mix of measures is more unusual than in any recording the model was trained on."
+        return [unusual] if distance > 1 + 1e-9 else []
 
 
 def _amount(value: float, unit: str) -> str:

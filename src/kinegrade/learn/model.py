@@ -1,26 +1,28 @@
 """A fitted method, with all that it takes to grade a recording and to judge the grade."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from kinegrade.core.arrays import Floats, Ints
-from kinegrade.core.errors import UsageError
+from kinegrade.core.arrays import Floats
+from kinegrade.core.dataset import Dataset, Input
+from kinegrade.core.errors import Refusal, UsageError
 from kinegrade.core.findings import Findings
-from kinegrade.core.grade import Grade
-from kinegrade.core.motion import Units
+from kinegrade.core.grade import Grade, Influence
 from kinegrade.core.scale import Scale
 from kinegrade.io.model_file import Contents, damaged, read_model_file, write_model_file
-from kinegrade.learn.decisions import calibrate, grade_ranges, median_grades
-from kinegrade.learn.inputs import Extent, Input, transformed, values_of
+from kinegrade.learn.decisions import Decision, Predictions
+from kinegrade.learn.influence import pushes
+from kinegrade.learn.inputs import Extent, listed, transformed
 from kinegrade.learn.method import Method
 from kinegrade.learn.registry import METHODS
 
-KEYPOINTS_IN = {"px": "keypoints in pixels, from video", "m": "keypoints in metres"}
+LEAST_PUSH = 0.005  # in log odds
+UNCHECKED = "A table of features names no view or instrument, so kinegrade cannot check that the model fits."
 
 
 @dataclass(frozen=True)
@@ -38,33 +40,14 @@ class Card:
 @dataclass(frozen=True, eq=False)
 class Model:
     label: str
-    exam: str
-    units: Units  # of the training keypoints
+    exam: str | None  # None if it learned from a features table; it then knows no views or sources
+    views: tuple[str, ...]
+    sources: tuple[str, ...]  # each a `Motion.source`
     inputs: tuple[Input, ...]
     card: Card
     method: Method
-    range_cut: float  # grades at least this probable are in the range
+    decision: Decision
     extent: Extent
-
-    @classmethod
-    def fit(
-        cls,
-        method: Method,
-        values: Floats,
-        grades: Ints,
-        subjects: ArrayLike,
-        ratings: Floats | None = None,
-        *,
-        label: str,
-        exam: str,
-        units: Units,
-        inputs: Sequence[Input],
-        card: Card,
-    ) -> Self:
-        """Fit and calibrate a copy of the method. `values` is (recordings, inputs), before any log."""
-        training = transformed(inputs, values), grades, subjects, ratings
-        fitted, cut = replace(method).fit(*training), calibrate(method, *training)
-        return cls(label, exam, units, tuple(inputs), card, fitted, cut, Extent.of(inputs, values))
 
     @cached_property
     def name(self) -> str:
@@ -75,22 +58,55 @@ class Model:
     def scale(self) -> Scale:
         return self.method.scale
 
-    def grade(self, findings: Findings) -> Grade:
-        """Raises a `Refusal` if the findings lack a measure that the model needs."""
-        values = values_of(self.inputs, findings.measures)
-        probabilities = self.method.predict_proba(transformed(self.inputs, values[None]))
-        given = median_grades(probabilities, self.scale)
-        low, high = grade_ranges(probabilities, given, self.range_cut, self.scale)
-        cautions = self.extent.cautions(self.inputs, values)
-        if findings.motion.units != self.units:
-            cautions.append(
-                f"The model was trained on {KEYPOINTS_IN[self.units]}, "
-                f"and this recording has {KEYPOINTS_IN[findings.motion.units]}."
+    def mismatch(self, exam: str | None, view: str | None, source: str | None) -> str | None:
+        """Why the model is not made for such input, if it is not. What is unknown is no mismatch."""
+        if exam and self.exam and exam != self.exam:
+            return f"The model grades {self.exam}, not {exam}."
+        if source and self.sources and source not in self.sources:
+            return f"The model was trained on {' and '.join(self.sources)}, and this recording is {source}."
+        if view and self.views and view not in self.views:
+            return (
+                f"The model was trained on the {' or '.join(self.views)} view, and this is the {view} view."
             )
-        by_grade = dict(zip(self.scale.grades, probabilities[0].tolist(), strict=True))
-        return Grade(
-            given.item(), self.scale, self.name, by_grade, (low.item(), high.item()), tuple(cautions)
+        return None
+
+    def check_exam(self, exam: str, measures: Collection[str]) -> None:
+        """Raise a `UsageError` unless the model can grade from this exam's measures alone."""
+        if mismatch := self.mismatch(exam, None, None):
+            raise UsageError(f"{mismatch} Give a {exam} model.")
+        if foreign := [each.name for each in self.inputs if each.name not in measures]:
+            tables = "a cohort table that has them" if self.exam else "--features"
+            raise UsageError(
+                f"The model reads {listed(foreign)}, which the {exam} exam does not measure. "
+                f"Grade with kinegrade predict and {tables}, or train a model with --exam {exam} alone."
+            )
+
+    def predict(self, dataset: Dataset) -> Predictions:
+        """An answer for every row, whatever its view, source or missing values: this is for testing."""
+        return self.decision(self._probabilities(self._values(dataset)), self.scale)
+
+    def grade(self, findings: Findings) -> Grade:
+        """Raises a `Refusal` for input that the model was not made for, or that lacks what it relies on."""
+        values = np.array([findings.measures.get(each.name) for each in self.inputs], dtype=float)
+        values[np.isinf(values)] = np.nan
+        cautions = self._check(values, findings.view, findings.motion.source)
+        predictions = self.decision(self._probabilities(values[None]), self.scale)
+        return self._grade(predictions, 0, cautions, self._influences(values))
+
+    def grade_rows(self, dataset: Dataset) -> list[Grade | Refusal]:
+        """The outcome of `grade` for each row of a dataset, without influences."""
+        values = self._values(dataset)
+        predictions = self.decision(self._probabilities(values), self.scale)
+        origins = (
+            dataset.cohort[["view", "source"]].to_numpy() if dataset.exam else [(None, None)] * len(values)
         )
+        outcomes: list[Grade | Refusal] = []
+        for row, (view, source) in enumerate(origins):
+            try:
+                outcomes.append(self._grade(predictions, row, self._check(values[row], view, source)))
+            except Refusal as refusal:
+                outcomes.append(refusal)
+        return outcomes
 
     def save(self, path: Path) -> None:
         write_model_file(self._contents(), path)
@@ -98,38 +114,73 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> Self:
         contents = read_model_file(path)
-        about = contents.about
         try:
+            about = _with_tuples(contents.about)
             if about["method"] not in METHODS:
                 raise UsageError(f"{path} uses the unknown method {about['method']!r}. Upgrade kinegrade.")
             method = METHODS[about["method"]](Scale(**_with_tuples(about["scale"])), **about["settings"])
             return cls(
                 about["label"],
                 about["exam"],
-                about["units"],
+                about["views"],
+                about["sources"],
                 tuple(Input(**each) for each in about["inputs"]),
                 Card(**_with_tuples(about["card"])),
                 method.from_arrays(contents.arrays["method"]),
-                about["range_cut"],
+                Decision(**_with_tuples(about["decision"])),
                 Extent(**contents.arrays["extent"]),
             )
         except (AttributeError, KeyError, TypeError) as error:
             raise damaged(path) from error
+
+    def _values(self, dataset: Dataset) -> Floats:
+        columns = {each.name: column for column, each in enumerate(dataset.inputs)}
+        if absent := [each.name for each in self.inputs if each.name not in columns]:
+            raise UsageError(
+                f"The model reads {listed(absent)}, which these data lack. "
+                "Give the same exam, or the same columns, as in training."
+            )
+        values = dataset.values[:, [columns[each.name] for each in self.inputs]]
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def _probabilities(self, values: Floats) -> Floats:
+        return self.method.predict_proba(transformed(self.inputs, values))
+
+    def _check(self, values: Floats, view: str | None, source: str | None) -> list[str]:
+        if mismatch := self.mismatch(None, view, source):
+            raise Refusal(mismatch, "Record it as in training, or use a model trained on recordings like it.")
+        # Between two features tables, there is nothing to check and nothing to warn of.
+        return self.extent.check(self.inputs, values) + [UNCHECKED] * (bool(source) != bool(self.sources))
+
+    def _influences(self, values: Floats) -> tuple[Influence, ...]:
+        typical = self.extent.typical
+        columns = values.tolist(), typical.tolist(), pushes(self._probabilities, values, typical).tolist()
+        every = (Influence(*each) for each in zip(self.inputs, *columns, strict=True))
+        felt = (each for each in every if abs(each.log_odds) >= LEAST_PUSH)
+        return tuple(sorted(felt, key=lambda each: -abs(each.log_odds)))
+
+    def _grade(
+        self, predictions: Predictions, row: int, cautions: list[str], influences: tuple[Influence, ...] = ()
+    ) -> Grade:
+        probabilities, value, low, high = (column[row].tolist() for column in predictions)
+        by_grade = dict(zip(self.scale.grades, probabilities, strict=True))
+        return Grade(value, self.scale, self.name, by_grade, (low, high), tuple(cautions), influences)
 
     def _contents(self) -> Contents:
         settings = self.method.get_params()
         about = {
             "label": self.label,
             "exam": self.exam,
-            "units": self.units,
+            "views": self.views,
+            "sources": self.sources,
             "scale": asdict(settings.pop("scale")),
             "inputs": [asdict(each) for each in self.inputs],
             "method": self.method.name,
             "settings": settings,
-            "range_cut": self.range_cut,
+            "decision": asdict(self.decision),
             "card": asdict(self.card),
         }
-        return Contents(about, {"method": self.method.to_arrays(), "extent": asdict(self.extent)})
+        return Contents(about, {"method": dict(self.method.to_arrays()), "extent": asdict(self.extent)})
 
 
 def _with_tuples(from_json: dict[str, Any]) -> dict[str, Any]:

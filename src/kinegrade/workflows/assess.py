@@ -92,8 +92,8 @@ def assess(
 def _model_for(exam: Exam, path: str | Path | None) -> Model | None:
     path = path or exam.starter_model
     model = Model.load(Path(path)) if path else None
-    if model and model.exam != exam.name:
-        raise UsageError(f"{path} grades {model.exam}, not {exam.name}. Give a {exam.name} model.")
+    if model:
+        model.check_exam(exam.name, [measure.name for measure in exam.measures])
     return model
 
 
