@@ -76,8 +76,8 @@ class Calibration:
         self._excess = Tally(self._bin, CALIBRATION_BINS, probabilities - happened)
 
     def error(self, drawn: Floats) -> Floats:
-        """The gap between mean probability and observed share in a recording's bin, on average."""
-        return np.abs(self._excess(drawn)).sum(axis=1) / drawn.sum(axis=1)
+        """The gap between mean probability and observed share in each recording's bin, summed."""
+        return np.abs(self._excess(drawn)).sum(axis=1)
 
     def curve(self) -> tuple[Floats, Floats, Ints]:
         """The mean probability, the observed share and the number of recordings, in each bin that has any."""

@@ -1,0 +1,1 @@
+"""How well a method grades subjects that it has not seen."""
