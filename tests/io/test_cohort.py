@@ -31,8 +31,8 @@ def test_every_problem_is_reported_at_once_by_row(tmp_path):
             "recording,path,side,start_s,end_s,height_m\na,a.mp4\n\na,b.mp4,top\nb,,,9,3\n,c.mp4,,soon,,172\n",
         )
     expected = [
-        "row 4: side 'top' is not a side",
         "row 4: recording 'a' is also in row 2",
+        "row 4: side 'top' is not a side",
         "row 5: path is blank",
         "row 5: it ends at 3 s and starts at 9 s",
         "row 6: recording is blank",

@@ -47,7 +47,7 @@ def read_features(
 def read_covariates(
     path: Path, table: pd.DataFrame, names: Sequence[str], problems: Problems
 ) -> pd.DataFrame:
-    """The named columns as numbers. A column of words gives a column of 0 and 1 for each, such as `sex=male`."""
+    """The named columns as numbers. Words give a column of 0 and 1 for each, such as `sex=male`."""
     covariates = {}
     for name in names:
         column, _, level = name.partition("=")

@@ -36,7 +36,7 @@ class Truth(NamedTuple):
         method: str | None,
         seed: int,
     ) -> Self:
-        """The cohort's `stated` grades stand unless a consensus `method` is named; the raters fill in the rest."""
+        """The `stated` grades stand unless a consensus `method` is named. The raters fill in the rest."""
         if method and (not ratings or method == "mean"):
             raise UsageError(
                 "--consensus needs --ratings, and a method that gives a grade, such as rounded-mean."
