@@ -7,20 +7,40 @@ if TYPE_CHECKING:
     from kinegrade.core.assessment import Assessment
     from kinegrade.core.errors import KinegradeError, Refusal, UsageError
     from kinegrade.core.motion import Motion
+    from kinegrade.learn.model import Model
     from kinegrade.workflows.assess import assess
+    from kinegrade.workflows.predict import predict
+    from kinegrade.workflows.simulate import simulate
     from kinegrade.workflows.track import track
+    from kinegrade.workflows.train import train
 
-__all__ = ["Assessment", "KinegradeError", "Motion", "Refusal", "UsageError", "assess", "track"]
+__all__ = [
+    "Assessment",
+    "KinegradeError",
+    "Model",
+    "Motion",
+    "Refusal",
+    "UsageError",
+    "assess",
+    "predict",
+    "simulate",
+    "track",
+    "train",
+]
 
 # Imported on first use, so that `kinegrade --help` does not wait for NumPy.
 _MODULES = {
     "Assessment": "core.assessment",
     "KinegradeError": "core.errors",
+    "Model": "learn.model",
     "Motion": "core.motion",
     "Refusal": "core.errors",
     "UsageError": "core.errors",
     "assess": "workflows.assess",
+    "predict": "workflows.predict",
+    "simulate": "workflows.simulate",
     "track": "workflows.track",
+    "train": "workflows.train",
 }
 
 

@@ -1,5 +1,6 @@
 """A model's answer."""
 
+import math
 from dataclasses import dataclass
 
 from kinegrade.core.dataset import Input
@@ -14,6 +15,11 @@ class Influence:
     value: float
     typical: float  # the median in training
     log_odds: float  # of a worse grade, against a typical value
+
+    @property
+    def odds_factor(self) -> float:
+        """By how much it multiplies the odds of the direction that it favours."""
+        return math.exp(abs(self.log_odds))
 
 
 @dataclass(frozen=True)

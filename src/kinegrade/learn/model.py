@@ -35,6 +35,11 @@ class Card:
     validation: dict[str, str]  # label: figure
     method: str  # names the decision rule
     limits: tuple[str, ...]
+    refused: int = 0  # recordings of the training cohort that gave no measures
+
+    def __str__(self) -> str:
+        figures = (f"  {label}: {figure}" for label, figure in self.validation.items())
+        return "\n".join([self.method, f"Trained on: {self.population}", *figures, *self.limits])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +53,7 @@ class Model:
     method: Method
     decision: Decision
     extent: Extent
+    covariates: tuple[str, ...] = ()  # the inputs that come from a cohort table's own columns
 
     @cached_property
     def name(self) -> str:
@@ -74,11 +80,16 @@ class Model:
         """Raise a `UsageError` unless the model can grade from this exam's measures alone."""
         if mismatch := self.mismatch(exam, None, None):
             raise UsageError(f"{mismatch} Give a {exam} model.")
-        if foreign := [each.name for each in self.inputs if each.name not in measures]:
-            tables = "a cohort table that has them" if self.exam else "--features"
+        foreign = [each.name for each in self.inputs if each.name not in measures]
+        if set(foreign) - set(self.covariates):
             raise UsageError(
                 f"The model reads {listed(foreign)}, which the {exam} exam does not measure. "
-                f"Grade with kinegrade predict and {tables}, or train a model with --exam {exam} alone."
+                f"Grade with kinegrade predict --features, or train a model with --exam {exam}."
+            )
+        if foreign:
+            raise UsageError(
+                f"The model also reads {listed(foreign)} from a cohort table. "
+                "Grade with kinegrade predict, or train a model without --predictor."
             )
 
     def predict(self, dataset: Dataset) -> Predictions:
@@ -129,6 +140,7 @@ class Model:
                 method.from_arrays(contents.arrays["method"]),
                 Decision(**_with_tuples(about["decision"])),
                 Extent(**contents.arrays["extent"]),
+                about["covariates"],
             )
         except (AttributeError, KeyError, TypeError) as error:
             raise damaged(path) from error
@@ -175,6 +187,7 @@ class Model:
             "sources": self.sources,
             "scale": asdict(settings.pop("scale")),
             "inputs": [asdict(each) for each in self.inputs],
+            "covariates": self.covariates,
             "method": self.method.name,
             "settings": settings,
             "decision": asdict(self.decision),

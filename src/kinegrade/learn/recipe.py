@@ -41,6 +41,10 @@ class Recipe:
         object.__setattr__(self, "method", name)
         object.__setattr__(self, "settings", settings)
 
+    def check_ratings(self, given: bool) -> None:
+        if self.targets == "soft" and not given:
+            raise UsageError("Soft targets come from each rater's grades. Give --ratings.")
+
     @property
     def label(self) -> str:
         """The method and its settings, as they are typed."""

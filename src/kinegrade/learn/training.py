@@ -1,6 +1,7 @@
 """From a dataset and a recipe to a model."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,6 @@ from kinegrade.core.dataset import Dataset, Input
 from kinegrade.core.errors import UsageError
 from kinegrade.learn.decisions import RANGE_MISS_PERCENT, RULES, Decision
 from kinegrade.learn.inputs import Extent, listed, transformed
-from kinegrade.learn.method import Method
 from kinegrade.learn.model import Card, Model
 from kinegrade.learn.recipe import Recipe
 from kinegrade.learn.registry import METHODS
@@ -20,13 +20,21 @@ __all__ = ["Recipe", "fit_model"]
 MIN_SUBJECTS = 3
 FEW_SUBJECTS = 5  # in a grade
 MIN_SHARE, ENOUGH_RECORDINGS = 0.1, 30  # either makes a measure, view or source part of the training data
+# These say how long the walkway or the video was. A model would learn a site's habits from them.
+ABOUT_THE_RECORDING = ("step_count", "tap_count", "duration_s")
 
 
 def fit_model(dataset: Dataset, recipe: Recipe) -> Model:
     """Impute, scale, tune, fit and calibrate, on this dataset alone. The card gets no validation figures."""
     _check(dataset, recipe)
     values = np.where(np.isfinite(dataset.values), dataset.values, np.nan)
-    columns = _usable_columns(values)
+    offered = np.array([not (dataset.exam and each.name in ABOUT_THE_RECORDING) for each in dataset.inputs])
+    usable = _is_usable(values)
+    if not (columns := np.flatnonzero(offered & usable).tolist()):
+        raise UsageError(
+            "Every predictor is constant or nearly empty, so there is nothing to learn. Add one."
+        )
+    unused = [each.name for each in compress(dataset.inputs, offered & ~usable)]
     inputs, values = tuple(dataset.inputs[column] for column in columns), values[:, columns]
     method = METHODS[recipe.method](dataset.scale, recipe.seed, **recipe.settings)
     if "terms" in method.get_params():
@@ -34,12 +42,12 @@ def fit_model(dataset: Dataset, recipe: Recipe) -> Model:
     ratings = dataset.ratings if recipe.targets == "soft" else None
     held_out = method.fit_held_out(transformed(inputs, values), dataset.grades, dataset.subjects, ratings)
     return Model(
-        dataset.exam or "model",
+        f"{dataset.exam or 'features'}-{recipe.method}",
         dataset.exam,
         _usual(dataset, "view"),
         _usual(dataset, "source"),
         inputs,
-        _card(dataset, recipe, method, inputs),
+        _card(dataset, recipe, method.describe([each.name for each in inputs]), unused),
         method,
         Decision.fit(recipe.decide, held_out, dataset.grades, dataset.scale),
         Extent.of(inputs, values, lambda rows: method.predict_proba(transformed(inputs, rows))),
@@ -57,22 +65,16 @@ def _check(dataset: Dataset, recipe: Recipe) -> None:
             f"Every training recording has grade {dataset.scale.label(dataset.grades[0])}, and learning "
             "takes at least two different grades. Add subjects of another grade."
         )
-    if recipe.targets == "soft" and dataset.ratings is None:
-        raise UsageError("Soft targets come from each rater's grades. Give --ratings.")
+    recipe.check_ratings(dataset.ratings is not None)
 
 
 def _is_enough(count: Ints, recordings: int) -> Bools:
     return count >= min(MIN_SHARE * recordings, ENOUGH_RECORDINGS)
 
 
-def _usable_columns(values: Floats) -> list[int]:
+def _is_usable(values: Floats) -> Bools:
     varies = np.fmin.reduce(values) < np.fmax.reduce(values)
-    columns = np.flatnonzero(varies & _is_enough(np.isfinite(values).sum(axis=0), len(values))).tolist()
-    if not columns:
-        raise UsageError(
-            "Every predictor is constant or nearly empty, so there is nothing to learn. Add one."
-        )
-    return columns
+    return varies & _is_enough(np.isfinite(values).sum(axis=0), len(values))
 
 
 def _terms(inputs: Sequence[Input]) -> list[int]:
@@ -88,7 +90,7 @@ def _usual(dataset: Dataset, column: str) -> tuple[str, ...]:
     return tuple(sorted(counts.index[_is_enough(counts.to_numpy(), len(dataset.grades))]))
 
 
-def _card(dataset: Dataset, recipe: Recipe, method: Method, inputs: Sequence[Input]) -> Card:
+def _card(dataset: Dataset, recipe: Recipe, method: str, unused: list[str]) -> Card:
     scale, grades, subjects = dataset.scale, dataset.grades, dataset.subjects
     counts = ", ".join(str(np.count_nonzero(grades == grade)) for grade in scale.grades)
     origin = [*_usual(dataset, "source"), *(f"{view} view" for view in _usual(dataset, "view"))]
@@ -97,7 +99,7 @@ def _card(dataset: Dataset, recipe: Recipe, method: Method, inputs: Sequence[Inp
         f"({', '.join(origin) or 'a features table'}). Grades {', '.join(scale.labels)} number {counts}."
     )
     how = [
-        method.describe([each.name for each in inputs]),
+        method,
         *["It learned from every rater's grade."] * (recipe.targets == "soft"),
         *["Every grade had the same total weight."] * (recipe.settings.get("weights") == "balanced"),
         RULES[recipe.decide],
@@ -110,8 +112,11 @@ def _card(dataset: Dataset, recipe: Recipe, method: Method, inputs: Sequence[Inp
             limits.append(f"No training recording has grade {label}, so the model cannot recognise it.")
         elif seen < FEW_SUBJECTS:
             limits.append(f"Grade {label} was learned from only {seen} subject{'s' * (seen > 1)}.")
-    used = set(inputs)
-    if unused := [each.name for each in dataset.inputs if each not in used]:
+    if unused:
         limits.append(f"Left out as constant or nearly empty in training: {listed(unused)}.")
+    if refused := len(dataset.refused):
+        limits.append(f"Recordings that could not be measured, and that no figure counts: {refused}.")
     title = f"{(dataset.exam or 'features').capitalize()} model, by {recipe.label}"
-    return Card(title, True, " ".join([population, *dataset.notes]), {}, " ".join(how), tuple(limits))
+    return Card(
+        title, True, " ".join([population, *dataset.notes]), {}, " ".join(how), tuple(limits), refused
+    )

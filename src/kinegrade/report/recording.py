@@ -10,7 +10,7 @@ from kinegrade.report.animation import animation
 from kinegrade.report.curves import plots
 from kinegrade.report.page import write_page
 from kinegrade.report.picked import picked_tracks
-from kinegrade.report.wording import is_given, shareable_name
+from kinegrade.report.wording import is_given, number, shareable_name
 
 if TYPE_CHECKING:
     from kinegrade.learn.model import Model
@@ -50,7 +50,13 @@ def write_report(
         event_kinds=list(dict.fromkeys(k for each in findings for curve in each.curves for k in curve.marks)),
         animation=animation(list(motions.values()), picked),
         stills=stills,
+        significant=_significant,
         bouts=sorted(bouts, key=lambda bout: bout.start_s),
         fell_short=len(findings) < len(assessments)
         or any(check.advice for each in findings for check in each.quality),
     )
+
+
+def _significant(value: float) -> str:
+    """Two or three digits, for measures whose size the page does not know."""
+    return number(value, 2 - (abs(value) >= 10) - (abs(value) >= 100) + (0 < abs(value) < 0.1))
