@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from kinegrade.core.motion import Motion
     from kinegrade.learn.model import Model
     from kinegrade.workflows.assess import assess
+    from kinegrade.workflows.consensus import consensus
     from kinegrade.workflows.predict import predict
     from kinegrade.workflows.simulate import simulate
     from kinegrade.workflows.track import track
@@ -22,6 +23,7 @@ __all__ = [
     "Refusal",
     "UsageError",
     "assess",
+    "consensus",
     "predict",
     "simulate",
     "track",
@@ -37,6 +39,7 @@ _MODULES = {
     "Refusal": "core.errors",
     "UsageError": "core.errors",
     "assess": "workflows.assess",
+    "consensus": "workflows.consensus",
     "predict": "workflows.predict",
     "simulate": "workflows.simulate",
     "track": "workflows.track",

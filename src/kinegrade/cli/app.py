@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kinegrade.cli import models, recordings, simulate
+from kinegrade.cli import consensus, models, recordings, simulate
 
 app = typer.Typer(
     help="Measure and grade gait and finger tapping from a phone video, on this machine.",
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(recordings.demo)
 app.command()(recordings.assess)
 app.command()(recordings.track)
+app.command()(consensus.consensus)
 app.command()(models.train)
 app.command()(models.predict)
 app.command()(simulate.simulate)

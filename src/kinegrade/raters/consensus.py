@@ -11,16 +11,19 @@ from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.errors import UsageError
 from kinegrade.core.ratings import SOLE_ITEM, Ratings
 from kinegrade.io.cells import shown
-from kinegrade.raters import votes
+from kinegrade.raters import confusion_models, votes
 from kinegrade.raters.panel import Panel, panels
 
 TIE = 1e-7  # scores this close are equal
+LARGEST_PANEL = 10  # with more raters it is a crowd; docs/raters.md has the evidence
 
 RULES: dict[str, Callable[[Panel], Floats]] = {
     "mode": votes.mode,
     "median": votes.median,
     "rounded-mean": votes.rounded_mean,
     "mean": votes.rounded_mean,  # where a whole grade is needed
+    "dawid-skene": lambda panel: confusion_models.dawid_skene(panel).probabilities,
+    "ordinal": lambda panel: confusion_models.ordinal(panel).probabilities,
 }
 
 
@@ -39,7 +42,12 @@ class Verdict(NamedTuple):
 
 def consensus(ratings: Ratings, method: str | None = None, seed: int = 0) -> pd.DataFrame:
     """`recording`, `condition` where there are conditions, and a column an item: NaN where nobody scored."""
+    method = method or default_method(ratings)
     return consensus_table(ratings, (decide(panel, method, seed) for panel in panels(ratings)))
+
+
+def default_method(ratings: Ratings) -> str:
+    return "median" if ratings.table["rater"].nunique() <= LARGEST_PANEL else "ordinal"
 
 
 def method_named(name: str) -> str:
@@ -49,8 +57,8 @@ def method_named(name: str) -> str:
     return method
 
 
-def decide(panel: Panel, method: str | None = None, seed: int = 0) -> Verdict:
-    method = method_named(method or "median")
+def decide(panel: Panel, method: str, seed: int = 0) -> Verdict:
+    method = method_named(method)
     scores = RULES[method](panel)
     best = scores >= scores.max(axis=1, keepdims=True) - TIE
     steps, ties = best.argmax(axis=1), best.sum(axis=1)

@@ -39,6 +39,10 @@ class Panel:
         votes = np.bincount(cells, self.weight, len(self.recordings) * self.steps)
         return votes.reshape(-1, self.steps).round(9)  # so that three thirds tie with one
 
+    @cached_property
+    def shares(self) -> Floats:
+        return self.votes / self.votes.sum(axis=1, keepdims=True)
+
 
 def panels(ratings: Ratings) -> Iterator[Panel]:
     """One for each item and condition that has ratings."""

@@ -16,7 +16,7 @@ def mode(panel: Panel) -> Floats:
 
 def median(panel: Panel) -> Floats:
     """Nearness to the middle vote, or to the point halfway between the two middle votes."""
-    below = (panel.votes.cumsum(axis=1) / panel.votes.sum(axis=1, keepdims=True)).round(7)
+    below = panel.shares.cumsum(axis=1).round(7)
     middle = ((below < 0.5).sum(axis=1) + (below <= 0.5).sum(axis=1)) / 2
     return -np.abs(np.arange(panel.steps) - middle[:, None])
 
