@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from kinegrade.core.motion import Motion
     from kinegrade.learn.model import Model
     from kinegrade.workflows.assess import assess
+    from kinegrade.workflows.compare import compare
     from kinegrade.workflows.consensus import consensus
+    from kinegrade.workflows.evaluate import evaluate
     from kinegrade.workflows.predict import predict
     from kinegrade.workflows.simulate import simulate
     from kinegrade.workflows.track import track
@@ -23,7 +25,9 @@ __all__ = [
     "Refusal",
     "UsageError",
     "assess",
+    "compare",
     "consensus",
+    "evaluate",
     "predict",
     "simulate",
     "track",
@@ -40,8 +44,10 @@ _MODULES = {
     "UsageError": "core.errors",
     "assess": "workflows.assess",
     "consensus": "workflows.consensus",
+    "evaluate": "workflows.evaluate",
     "predict": "workflows.predict",
     "simulate": "workflows.simulate",
+    "compare": "workflows.compare",
     "track": "workflows.track",
     "train": "workflows.train",
 }

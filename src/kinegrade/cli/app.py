@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kinegrade.cli import consensus, models, recordings, simulate
+from kinegrade.cli import compare, consensus, evaluate, models, recordings, simulate
 
 app = typer.Typer(
     help="Measure and grade gait and finger tapping from a phone video, on this machine.",
@@ -18,9 +18,11 @@ app.command()(recordings.demo)
 app.command()(recordings.assess)
 app.command()(recordings.track)
 app.command()(consensus.consensus)
+app.command()(evaluate.evaluate)
 app.command()(models.train)
 app.command()(models.predict)
 app.command()(simulate.simulate)
+app.command()(compare.compare)
 
 weights = typer.Typer(help="The tracking networks' weights.", no_args_is_help=True)
 weights.command()(recordings.fetch)

@@ -65,6 +65,14 @@ def numbers(cohort: pd.DataFrame, column: str) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
+def default_covariates(cohort: pd.DataFrame) -> dict[str, Floats]:
+    """Age, where the cohort has it as numbers. Nobody asked for it, so age bands are no error."""
+    try:
+        return {"age": numbers(cohort, "age")}
+    except UsageError:
+        return {}
+
+
 def subgroups(run: Run, column: str, groups: dict[str, Ints], seed: int) -> Iterable[Subgroup]:
     scale = run.dataset.scale
     for value, rows in groups.items():

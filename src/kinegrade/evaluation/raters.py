@@ -64,3 +64,8 @@ def compare_with_raters(dataset: Dataset, given: Ints, seed: int = 0) -> RaterCo
 
 def _agreement(confusion: Floats) -> dict[str, float]:
     return {name: float(OF_CONFUSION[name](confusion)) for name in AGREEMENT}
+
+
+def rater_spread(ratings: Floats) -> tuple[Floats, Floats]:
+    """The lowest and highest grade that each recording was given, NaN where it has none."""
+    return np.fmin.reduce(ratings, axis=1), np.fmax.reduce(ratings, axis=1)

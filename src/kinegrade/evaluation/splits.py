@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from kinegrade.core.arrays import Ints
 from kinegrade.core.dataset import Dataset
 from kinegrade.core.errors import UsageError
 from kinegrade.io.cells import is_blank, shown
@@ -41,8 +43,8 @@ def split_dataset(dataset: Dataset, split: str = "folds", folds: int | None = No
     )
 
 
-def _by_site(dataset: Dataset) -> Split:
-    cohort = dataset.cohort
+def sites_of(cohort: pd.DataFrame) -> dict[str, Ints]:
+    """The rows of each site."""
     if "site" not in cohort:
         raise UsageError("The cohort has no site column. Add one, or name yours with --column site=NAME.")
     if len(unknown := cohort["recording"][cohort["site"].map(is_blank)]):
@@ -50,7 +52,21 @@ def _by_site(dataset: Dataset) -> Split:
             f"The site is blank for {len(unknown)} of the recordings, such as {shown(unknown.iloc[0])}. "
             "Fill it in, or split by subject."
         )
-    description = f"Each of the {cohort['site'].nunique()} sites was left out in turn."
+    sites = cohort.groupby("site").indices
+    spellings: dict[str, str] = {}
+    for site in sites:
+        if (first := spellings.setdefault(site.casefold(), site)) != site:
+            raise UsageError(
+                f"The sites {shown(first)} and {shown(site)} differ only in case. Spell them alike."
+            )
+    return sites
+
+
+def _by_site(dataset: Dataset) -> Split:
+    cohort = dataset.cohort
+    description = f"Each of the {len(sites_of(cohort))} sites was left out in turn."
     if travellers := (cohort.groupby("subject")["site"].nunique() > 1).sum():
-        description += f" Subjects seen at several sites ({travellers}) were kept out of training for each of their sites."
+        description += (
+            f" Subjects seen at several sites ({travellers}) were left out with each of their sites."
+        )
     return Split(site_folds(dataset.subjects, cohort["site"].to_numpy(str)), description)

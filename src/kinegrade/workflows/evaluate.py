@@ -1,0 +1,186 @@
+"""The verb `evaluate`: how well can this cohort be graded?"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from kinegrade.core.arrays import Floats, Ints
+from kinegrade.core.dataset import Dataset
+from kinegrade.core.errors import UsageError
+from kinegrade.evaluation.cautions import cohort_cautions, model_cautions
+from kinegrade.evaluation.columns import default_covariates, group_rows, numbers
+from kinegrade.evaluation.results import Evaluation, compared_with_first, evaluate_run
+from kinegrade.evaluation.runs import Run, apply_model, cross_validate
+from kinegrade.evaluation.splits import check_split, sites_of, split_dataset
+from kinegrade.io.cohort import cohort_table
+from kinegrade.io.grades import Coding
+from kinegrade.io.output import check_outputs
+from kinegrade.io.problems import Problems
+from kinegrade.io.tables import write_table
+from kinegrade.learn.model import Model
+from kinegrade.learn.training import Recipe
+from kinegrade.report.evaluation import write_evaluation
+from kinegrade.report.evaluation_tables import metrics_table, predictions_table
+from kinegrade.workflows.dataset import Sources, load_dataset
+from kinegrade.workflows.motions import KEPT_FOLDER
+
+REPORT, PREDICTIONS, METRICS = "report.html", "predictions.csv", "metrics.csv"
+NOT_REFITTED = "The model was tested as it is, without refitting."
+
+
+def evaluate(
+    cohort: str | Path,
+    *,
+    output: str | Path | None = None,
+    method: str | Iterable[str] = (),
+    model: str | Path | Model | None = None,
+    split: str = "folds",
+    folds: int | None = None,
+    decide: str = "median",
+    targets: str = "vote",
+    by: str | Iterable[str] = (),
+    covariates: str | Iterable[str] = (),
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+    **sources: Unpack[Sources],
+) -> list[Evaluation]:
+    """Cross-validate each method (by default `auto`) on the same folds, or test a fitted `model`.
+
+    With `output`, writes the report, the predictions and the metrics there, and keeps tracked keypoints.
+    Recordings and folds run on `executor`; without one, folds run on a thread for each core.
+    The other options are those of `kinegrade evaluate`. Raises `UsageError` if the call or a table is wrong.
+    """
+    methods, by, covariates = _listed(method), _listed(by), _listed(covariates)
+    check_split(split, folds)
+    inputs = [cohort, sources.get("features"), sources.get("ratings"), model]
+    folder = None if output is None else Path(output)
+    if folder:
+        outputs = [folder / name for name in (REPORT, PREDICTIONS, METRICS)]
+        check_outputs(outputs, [Path(each) for each in inputs if isinstance(each, str | Path)])
+    recipes = _recipes(methods or ["auto"], decide, targets, seed, bool(sources.get("ratings")))
+    if model:
+        if methods or folds or (split, decide, targets) != ("folds", "median", "vote"):
+            raise UsageError(
+                "--model is tested as it is. Leave out --method, --split, --folds, --decide and --targets."
+            )
+        model = model if isinstance(model, Model) else Model.load(Path(model))
+        sources = _sources_for(model, sources)
+    if sources.get("exam"):  # tracking takes long, so find a mistyped column first
+        table = cohort_table(Path(cohort), ["recording"], sources.get("columns"), Problems())
+        _columns(table.assign(view="", source=""), split, by, covariates)
+
+    measuring = 0.8 if sources.get("exam") else 0.0  # its share of the time
+    dataset = load_dataset(
+        cohort,
+        keypoints_folder=folder and folder / KEPT_FOLDER,
+        seed=seed,
+        executor=executor,
+        progress=lambda share: progress(measuring * share),
+        **sources,
+    )
+    groups, values = _columns(dataset.cohort, split, by, covariates)
+    cautions = cohort_cautions(dataset)
+    with _cores(executor) as pool:
+        if model:
+            runs, description = [apply_model(dataset, model)], NOT_REFITTED
+            cautions += model_cautions(dataset, model)
+        else:
+            chosen, description = split_dataset(dataset, split, folds, seed)
+            runs = _runs(
+                dataset, recipes, chosen, pool, lambda done: progress(measuring + (1 - measuring) * done)
+            )
+        evaluations = compared_with_first(
+            [evaluate_run(run, description, groups, values, seed) for run in runs]
+        )
+
+    report = folder and folder / REPORT
+    evaluations = [replace(each, cautions=tuple(cautions), report=report) for each in evaluations]
+    if folder:
+        write_table(predictions_table(evaluations), folder / PREDICTIONS)
+        write_table(metrics_table(evaluations), folder / METRICS)
+        write_evaluation(evaluations, Path(cohort).name, folder / REPORT)
+    return evaluations
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _recipes(methods: Sequence[str], decide: str, targets: str, seed: int, has_ratings: bool) -> list[Recipe]:
+    recipes = [Recipe(each, decide=decide, targets=targets, seed=seed) for each in methods]
+    for recipe in recipes:
+        recipe.check_ratings(has_ratings)
+    return list({recipe.label: recipe for recipe in recipes}.values())
+
+
+def _columns(
+    cohort: pd.DataFrame, split: str, by: Sequence[str], covariates: Sequence[str]
+) -> tuple[dict[str, dict[str, Ints]], dict[str, Floats]]:
+    """The rows of each subgroup, and the values of each covariate."""
+    groups = {column: group_rows(cohort, column) for column in by}
+    if split == "site":
+        groups["site"] = sites_of(cohort)
+    return groups, {column: numbers(cohort, column) for column in covariates} or default_covariates(cohort)
+
+
+def _sources_for(model: Model, given: Sources) -> Sources:
+    """The exam, covariates and scale come from the model, unless the call names them."""
+    sources = given.copy()
+    sources["exam"] = given.get("exam") or (None if given.get("features") else model.exam)
+    sources["predictors"] = model.covariates
+    scale = given.get("scale")
+    if name := sources["exam"]:
+        from kinegrade.exams.registry import exam_named  # a features table needs none of the exams
+
+        exam = exam_named(name)
+        model.check_exam(exam.name, [*(measure.name for measure in exam.measures), *model.covariates])
+        if given.get("merge"):
+            scale = scale or exam.scale
+    elif not given.get("features") and len(model.covariates) < len(model.inputs):
+        raise UsageError("The model was trained on a features table. Give the same columns with --features.")
+    if given.get("merge") and not scale:
+        raise UsageError("With --model and --merge, give the --scale that the grades have before merging.")
+    sources["scale"] = scale or model.scale
+    ours = Coding.of(scale or model.scale, given.get("merge") or ()).scale
+    if ours.grades != model.scale.grades:
+        raise UsageError(
+            f"The model gives the grades {', '.join(model.scale.labels)}, and the cohort's scale has "
+            f"{', '.join(ours.labels)}. Leave out --scale, or use --merge to make them the same."
+        )
+    return sources
+
+
+@contextmanager
+def _cores(executor: Executor | None) -> Iterator[Executor]:
+    """The matrices are small, so a fold on each core beats one fold on all of them."""
+    own = ThreadPoolExecutor(os.cpu_count())
+    try:
+        with threadpool_limits(1):
+            yield executor or own
+    finally:
+        own.shutdown(cancel_futures=True)
+
+
+def _runs(
+    dataset: Dataset,
+    recipes: Sequence[Recipe],
+    folds: Sequence[tuple[Ints, Ints]],
+    executor: Executor,
+    progress: Callable[[float], None],
+) -> list[Run]:
+    runs: list[Run] = []
+    for recipe in recipes:
+        runs.append(
+            cross_validate(
+                dataset, recipe, folds, executor, lambda share: progress((len(runs) + share) / len(recipes))
+            )
+        )
+    return runs
