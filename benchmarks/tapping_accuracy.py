@@ -23,7 +23,9 @@ from kinegrade.learn.model import Model
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from tapping import clinic
-from tapping.hand import examine, frames, hand, hold, outcome, taps, times_of
+from tapping.hand import examine, frames, outcome, times_of
+
+from kinegrade.simulation.hand import hand, hold, taps
 
 THRESHOLDS = (
     *("MIN_TAP_PALMS", "MIN_SHARE_OF_NEARBY", "MIN_RETURN", "CLEAR_PALMS", "SPIKE_S", "GLITCH_S"),

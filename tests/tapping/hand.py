@@ -1,44 +1,12 @@
-"""A simulated hand whose movements are known.
-
-A script is a list of acts. Each act is a function of time that gives some of the hand's controls.
-Lengths are in palms, with the wrist at the origin and the fingers up.
-"""
+"""More acts for the simulated hand, faults to add to its track, and short ways to examine it."""
 
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
-from kinegrade.core.motion import Motion
-from kinegrade.core.skeleton import MEDIAPIPE_HAND
 from kinegrade.exams.exam import Given
 from kinegrade.exams.tapping import TAPPING
-
-CLOSED = 0.1
-CONTROLS = {"gap": CLOSED, "curl": 0.0, "follow": 0.0, "turn": 0.0, "x": 0.0, "y": 0.0}
-KNUCKLES = np.array([(0.28, -0.96, 0), (0.05, -1.0, 0), (-0.17, -0.95, 0), (-0.38, -0.85, 0)])
-PINCH = np.array([0.85, -1.05, -0.2])  # where the fingertips meet
-PARTING = np.array([-0.35, -0.94, 0]) / np.hypot(0.35, 0.94)
-PALM_CENTRE = np.array([0.0, -0.6, -0.3])
-
-
-def wave(t, rate_hz):
-    return (1 - np.cos(2 * np.pi * rate_hz * t)) / 2
-
-
-def taps(count, rate_hz=2.0, amplitude=1.0, last=None, closed=CLOSED, follow=0.0):
-    """Taps from `amplitude` to `last`. The other fingers copy the share `follow` of the index finger."""
-    sizes = np.linspace(amplitude, last or amplitude, count)
-
-    def controls(t):
-        size = sizes[np.minimum(t * rate_hz, count - 1).astype(int)]
-        return {"gap": closed + size * wave(t, rate_hz), "follow": follow}
-
-    return count / rate_hz, controls
-
-
-def hold(duration_s, **controls):
-    return duration_s, lambda t: controls
+from kinegrade.simulation.hand import CLOSED, wave
 
 
 def held_open(duration_s, rate_hz=2.0):
@@ -67,42 +35,6 @@ def tremor(duration_s, gap=0.6, fingers=0.15, wrist=0.0):
 
 def gestures(duration_s):
     return duration_s, lambda t: {"gap": CLOSED + wave(t, 0.9), "x": 4 * wave(t, 0.6), "y": 2 * wave(t, 0.4)}
-
-
-def _shape(gap, curl, follow, turn, x, y):
-    """The 21 points at each time."""
-    gap, curl, follow = gap[:, None], curl[:, None], follow[:, None]
-    index_move = 0.65 * gap * PARTING
-    tips = [PINCH - 0.35 * gap * PARTING, PINCH + index_move]
-    tips += [knuckle + [0, -0.6, -0.3] + follow * index_move for knuckle in KNUCKLES[1:]]
-    points = [np.zeros_like(tips[0])]
-    for root, tip in zip([np.array([0.25, -0.2, 0]), *KNUCKLES], tips, strict=True):
-        curled = tip + curl * (PALM_CENTRE + root / 5 - tip)
-        points += [root + share * (curled - root) for share in (0, 0.45, 0.75, 1)]
-    across, up, depth = np.stack(points).T
-    cos, sin = np.cos(turn)[:, None], np.sin(turn)[:, None]
-    return np.stack(
-        [across * cos - depth * sin + x[:, None], up + y[:, None], across * sin + depth * cos], -1
-    )
-
-
-def hand(
-    *script, fps=30, noise=0.005, uneven=0.0, at=(4.0, 5.0), mirror=False, metric=False, seed=0, **fields
-):
-    """Pixels, with a palm of 100, or metres. `noise` is in palms and `uneven` in frames."""
-    random = np.random.default_rng(seed)
-    edges_s = [0, *accumulate(duration_s for duration_s, _ in script)]
-    frames = np.arange(round(edges_s[-1] * fps))
-    times_s = (frames + uneven * random.random(len(frames))) / fps
-    controls = {name: np.full(len(frames), value) for name, value in CONTROLS.items()}
-    for start_s, (_, act) in zip(edges_s, script, strict=False):
-        during = times_s >= start_s
-        for name, values in (CONTROLS | act(times_s[during] - start_s)).items():
-            controls[name][during] = values
-    points = _shape(**controls) * [-1 if mirror else 1, 1, 1] + [*at, 0]
-    points += random.normal(0, noise, points.shape)
-    positions, units = (points * 0.09, "m") if metric else (points[..., :2] * 100, "px")
-    return Motion(times_s, positions, np.ones(points.shape[:2]), MEDIAPIPE_HAND, units, **fields)
 
 
 def frames(motion, keep, **fields):

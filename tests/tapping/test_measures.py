@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tapping.hand import frames, hand, held_open, hold, lost, outcome, spiked, taps, times_of
+from tapping.hand import frames, held_open, lost, outcome, spiked, times_of
 
 from kinegrade.core.skeleton import skeleton_of
 from kinegrade.exams.tapping import TAPPING
 from kinegrade.exams.tapping.park import park_measures, park_peaks
+from kinegrade.simulation.hand import hand, hold, taps
 
 READY = hold(1)
 PARK = ("park_amplitude_deg", "park_amplitude_cv", "park_period_s", "park_period_cv")

@@ -5,23 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tapping.hand import (
-    examine,
-    fists,
-    frames,
-    gestures,
-    hand,
-    hold,
-    lowered,
-    outcome,
-    taps,
-    tremor,
-    turns,
-)
+from tapping.hand import examine, fists, frames, gestures, lowered, outcome, tremor, turns
 
 from kinegrade.core.errors import Refusal
 from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import COCO17, skeleton_of
+from kinegrade.simulation.hand import hand, hold, taps
 
 READY = hold(1)
 

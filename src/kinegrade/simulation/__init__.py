@@ -1,0 +1,1 @@
+"""Simulated walkers, hands and whole cohorts, whose truth is known."""
