@@ -154,3 +154,9 @@ def test_junk_is_refused(seed, frames, missing, spread, axes):
     times_s = np.cumsum(random.uniform(0.01, 0.06, frames))
     motion = Motion(times_s, positions, random.random((frames, 17)), COCO17, "m" if axes == 3 else "px")
     assert isinstance(outcome(motion), Refusal)
+
+
+def test_a_track_that_leaps_between_bystanders_is_no_shuffle():
+    motion = film(Walker().stand(30).motion())
+    motion.positions[..., 0] += 200 * (motion.times_s[:, None] // 8)
+    assert isinstance(outcome(motion), Refusal)

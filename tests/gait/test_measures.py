@@ -179,3 +179,10 @@ def test_any_3d_walk(step_m, step_s, heading_deg, fps):
     measures = outcome(Walker(step_m, step_s).walk(10).motion(fps, heading_deg)).measures
     assert measures["cadence_steps_per_min"] == approx(60 / step_s, rel=0.02)
     assert measures["step_length_m"] == approx(step_m, rel=0.03)
+
+
+def test_steps_with_no_rhythm_give_no_cadence():
+    found = outcome(Walker(0.15, 0.4).walk(0, [0.4] * 10 + [2.0] * 12).motion())
+    assert found.measures["cadence_steps_per_min"] is None
+    assert found.measures["speed_m_per_s"] == approx(22 * 0.15 / 28, rel=0.1)
+    assert "no steady rhythm" in found.remarks[0]

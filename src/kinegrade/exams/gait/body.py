@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from kinegrade.core.arrays import Bools, Floats
 from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import SIDES
-from kinegrade.signals.series import resample, running_median, smooth, time_grid
+from kinegrade.signals.series import resample, running_median, runs, smooth, time_grid
 
 RATE_HZ = 30
 SECOND = RATE_HZ + 1  # frames in a centred window of one second
@@ -24,6 +24,7 @@ MAX_JITTER_LEGS = 0.15  # the usual change of velocity from frame to frame; no b
 SEATED_THIGH_DROP = 0.55  # of the shank's; a deep crouch still gives 0.7
 STILL_CAMERA_LEGS_PER_S = 0.02
 ANKLE_CREEP = 0.08  # of the walking speed: a planted foot's ankle rolls forward about this fast
+MIN_CAMERA_MOVE_S = 1.5  # as smoothed; anything briefer is feet that slip at the edge of the picture
 USUAL_DISTANCE_LEGS = 6.0  # from the camera, where the frame size is unknown
 USUAL_FOCAL_LENGTH = 0.8  # of the frame's longer side: a phone's main camera
 
@@ -161,6 +162,8 @@ def _floor_path(motion: Motion, ankles: Floats, leg: Floats) -> tuple[Floats, Bo
     )
     noise = median(np.linalg.norm(own, axis=2).min(axis=1)) or 0
     camera_moves = camera_speed > STILL_CAMERA_LEGS_PER_S / RATE_HZ + 2 * noise + ANKLE_CREEP * own_speed
+    for run in runs(camera_moves):
+        camera_moves[run] = run.stop - run.start >= MIN_CAMERA_MOVE_S * RATE_HZ
     feet = np.column_stack([bridged(axis) for axis in level.mean(axis=1).T])
     advance = np.diff(feet, axis=0, prepend=feet[:1]) / leg[:, None]
     path = np.cumsum(advance - np.where(camera_moves[:, None], drift, 0), axis=0)

@@ -93,7 +93,7 @@ def _bouts(
 
 def _findings(walk: Walk, turns: list[Turn], others: Sequence[Walk], given: Given) -> Findings:
     seconds: Counter[str] = Counter()
-    for each in walk.passes:
+    for each in [each for each in walk.passes if each.steps] or walk.passes:
         seconds[each.stretch.view] += each.frames.stop - each.frames.start
     view = seconds.most_common(1)[0][0]
     measures = measure(walk.passes, turns, given.height_m)
@@ -160,8 +160,16 @@ def _remarks(
             "The person moves along slowly, but the steps are too small to tell apart. "
             "This can be severe shuffling: look at the video."
         )
+    elif measures["step_time_s"] is None:
+        yield (
+            "The steps have no steady rhythm, so none is given, and speed includes the halts. "
+            "The cause may be severe impairment, or a tracker that confuses the walker with a helper."
+        )
     elif view == "frontal":
         yield "From the front or back, heel strikes are approximate, and lengths and stance cannot be seen."
+    if measures["step_count"] and (stepless := [each for each in walk.passes if not each.steps]):
+        spans = " and ".join(f"from {each.start_s:.1f} to {each.end_s:.1f} s" for each in stepless)
+        yield f"No steps show {spans}, yet the person moves. This can be freezing: look at the video."
     if (measures["step_length_legs"] or np.inf) < TINY_STEP_LEGS:
         yield "The person barely steps. The smallest steps may be missed, and their timing is uncertain."
     if (measures["step_time_variability_pct"] or 0) > ERRATIC_PCT:

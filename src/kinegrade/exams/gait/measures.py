@@ -34,7 +34,7 @@ MEASURES = (
         healthy_source="Normal walking in the laboratory, across the lifespan: 81 to 135 for men and "
         "96 to 138 for women. From a review of cadence, doi:10.2165/11599170-000000000-00000.",
     ),
-    Measure("step_count", "Steps", "", "Steps seen in the straight passes.", 0),
+    Measure("step_count", "Steps", "", "Heel strikes in the straight passes.", 0),
     Measure("step_time_s", "Step time", "s", "From one foot's step to the other's."),
     Measure(
         "step_time_variability_pct",
@@ -97,6 +97,7 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
     to_scale = [walk for walk in in_plane if walk.body.square]
     scaled = [(walk, stride) for walk in to_scale for stride in walk.strides]
     timed = [turn for turn in turns if turn.timed]
+    steps = sum(walk.step_count for walk in passes)
     halts_s = [halt_s for walk in passes for halt_s in walk.halts_s]
 
     step_time_s = typical_step_time_s(passes)
@@ -110,7 +111,7 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
     leg_m = _leg_m(passes[0], height_m)
     return {
         "cadence_steps_per_min": step_time_s and 60 / step_time_s,
-        "step_count": sum(len(walk.steps) for walk in passes) or None,
+        "step_count": steps or None,
         "step_time_s": step_time_s,
         "step_time_variability_pct": _times(_variability(with_events), 100),
         "stance_pct": _times(stance, 100),
@@ -126,8 +127,8 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
         "trunk_lean_deg": median(np.concatenate([[], *map(_lean_deg, to_scale)])),
         "turn_time_s": _typical(turn.end_s - turn.start_s for turn in timed),
         "turn_steps": _typical(turn.steps or np.nan for turn in timed),
-        "halt_count": len(halts_s) if strides else None,
-        "halt_time_s": float(sum(halts_s)) if strides else None,
+        "halt_count": len(halts_s) if steps else None,
+        "halt_time_s": float(sum(halts_s)) if steps else None,
     }
 
 

@@ -10,6 +10,7 @@ from kinegrade.exams.gait.body import RATE_HZ, Body, median
 from kinegrade.exams.gait.route import Stretch, Turn, doubles_back, find_stretches, timed_turn
 from kinegrade.exams.gait.steps import Step, count_lifts, find_steps
 from kinegrade.exams.gait.swaps import unswap
+from kinegrade.signals.series import smooth
 
 CLEAR_TRAVEL_LEGS = 1.5  # nobody goes this far by shifting their feet
 MIN_STRIDES_ON_THE_SPOT = 8  # for a shorter way, unless the body is seen to face along it
@@ -19,6 +20,7 @@ SHUFFLE_LEGS_PER_S = 0.6  # any faster, and the steps must show
 MAX_UNSEEN_TURN_S = 15.0
 MIN_HALT_S = 1.0
 LONG_STEP = 1.8  # times the usual step time: a halt, or steps that the tracker missed
+MAX_STRIDE_SPREAD = 2.5  # upper over lower quartile of stride time; beyond it no stride is typical
 HALT_PROGRESS = 0.35  # of the usual speed; with more, the walker went on and steps were missed
 RUN_STANCE = 0.45  # of the stride; under a half, both feet leave the floor
 RUN_LIFT_LEGS = 0.3
@@ -46,8 +48,13 @@ class Pass:
         return self.body.frames(self.start_s, self.end_s)
 
     @property
+    def step_count(self) -> int:
+        """The steps seen to land: a swing may be cut short by the edge of the picture."""
+        return sum(bool(np.isfinite(step.strike_s)) for step in self.steps)
+
+    @property
     def walking_s(self) -> float:
-        """The time in strides, or the whole time if the steps are too small to see."""
+        """The time in strides, or the whole time if there are none to see."""
         return sum(stride_time_s(stride) / 2 for stride in self.strides) or self.end_s - self.start_s
 
 
@@ -98,6 +105,9 @@ def _pass(body: Body, stretch: Stretch, turns: list[Turn]) -> Pass | None:
         times_s = body.times_s[[steps[0].swing.start, steps[-1].swing.stop - 1]].tolist()
         times_s += [steps[0].toe_off_s, steps[-1].strike_s]
         start_s, end_s = float(np.nanmin(times_s)), float(np.nanmax(times_s))
+        quick_s, slow_s = np.percentile([stride_time_s(stride) for stride in strides], [25, 75])
+        if slow_s > MAX_STRIDE_SPREAD * quick_s and _creeps(body, stretch):
+            strides = []
     elif (went_far or (faces_the_way and stretch.travel_legs >= MIN_CREEP_LEGS)) and _creeps(body, stretch):
         steps, strides, halts_s = [], [], []
     else:
@@ -111,11 +121,13 @@ def _in_turn(step: Step, turn: Turn) -> bool:
 
 
 def _creeps(body: Body, stretch: Stretch) -> bool:
-    """Whether the person, well tracked, covers each third of the way so slowly that steps need not show."""
+    """Whether the person, well tracked, moves along so gradually that steps need not show."""
     progress = np.maximum.accumulate(stretch.progress(body))
     thirds_s = np.diff(np.searchsorted(progress, np.linspace(0, 1, 4) * progress[-1])) / RATE_HZ
-    slow = thirds_s.min() > max(MIN_CREEP_S, progress[-1] / SHUFFLE_LEGS_PER_S) / 3
-    return bool(slow and body.upright[stretch.frames].mean() > 0.9)
+    gains = np.diff(smooth(progress, RATE_HZ / 3))
+    in_a_rush = gains[gains * RATE_HZ > SHUFFLE_LEGS_PER_S].sum()  # a brisk step, or a leap to another person
+    gradual = thirds_s.min() > MIN_CREEP_S / 3 and in_a_rush < progress[-1] / 3
+    return bool(gradual and body.upright[stretch.frames].mean() > 0.9)
 
 
 def _under_way(body: Body, stretch: Stretch) -> tuple[float, float]:

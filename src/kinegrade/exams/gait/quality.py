@@ -32,7 +32,7 @@ def checks(passes: Sequence[Pass], view: str) -> tuple[Check, ...]:
         return Check(label, result, None if good else advice)
 
     body = passes[0].body
-    steps = sum(len(walk.steps) for walk in passes)
+    steps = sum(walk.step_count for walk in passes)
     tracked, leg = float(pooled("upright").mean()), float(np.median(pooled("leg")))
     rate_hz = frame_rate_hz(body.motion)
     swaps = sum(np.ptp(np.searchsorted(walk.body.swapped_s, [walk.start_s, walk.end_s])) for walk in passes)

@@ -21,7 +21,8 @@ MIN_CORNER_DEG = 50
 MIN_TURN_DEG = 120
 SIDE_DEG = 20  # from the picture plane; lengths then shrink by at most 6%
 FRONTAL_DEG = 60
-SIDE_ON_SHOULDERS_LEGS = 0.25  # half their full width
+FACE_ON_SHOULDERS_LEGS = 0.5  # their full width; it decides where a stretched picture bends the path
+SIDE_ON_SHOULDERS_LEGS = FACE_ON_SHOULDERS_LEGS / 2
 TURN_MARGIN_DEG = 30  # the trunk swings nearly this far in plain walking, as a tracker sees it
 TURN_REACH_LEGS = 1.0  # a turn lies this near to the corner of the path
 
@@ -112,11 +113,12 @@ def _stretch(body: Body, frames: slice, path: Floats) -> Stretch | None:
     shoulders = body.apart("shoulder", frames)
     width = shoulders[:, ::2] @ heading if body.motion.is_3d else shoulders[:, 0]
     side_on = abs(median(width) or 0) < SIDE_ON_SHOULDERS_LEGS
+    face_on = (median(abs(width)) or 0) > FACE_ON_SHOULDERS_LEGS
     depth_deg = _angle_deg(abs(heading), np.array([1.0, 0.0]))
     view: View = "oblique"
     if body.motion.is_3d:
         view = "3d"
-    elif depth_deg > FRONTAL_DEG:
+    elif depth_deg > FRONTAL_DEG or (face_on and depth_deg > SIDE_DEG):
         view = "frontal"
     elif depth_deg < SIDE_DEG and (side_on or body.camera_moves[frames].mean() < 0.5):
         view = "side"  # a camera that follows the walker hides the change in depth, but not the shoulders

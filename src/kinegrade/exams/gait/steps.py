@@ -65,12 +65,12 @@ def _steps_from_the_side(body: Body, stretch: Stretch) -> tuple[Floats, list[Ste
         if kept - max(on_floor[lifted, foot], footfalls[foot]) < max(least, MIN_GAIN * size):
             continue  # a real step takes new ground and keeps it; a tracker's slip does not
         footfalls[foot] = kept
-        sizes.append(size)
 
         speed = size / (times_s[landed] - times_s[lifted])
         middle_s = float(np.interp(0.5, done[half - 1 : half + 1], times_s[middle - 1 : middle + 1]))
         off_s = _peak_s(times_s, -toes[:, foot], lifted - EVENT_REACH_FRAMES, middle, TOE_OFF_SPEED * speed)
         strike_s = _peak_s(times_s, heels[:, foot], middle, landed + EVENT_REACH_FRAMES, STRIKE_SPEED * speed)
+        sizes.append(size)
         steps.append(Step(foot, slice(offset + lifted, offset + landed + 1), middle_s, off_s, strike_s))
     # Where steps barely clear the noise, many are missed, and the rest would give a false rhythm.
     return signal, steps if sizes and np.median(sizes) > USUAL_OVER_LEAST * least else []
