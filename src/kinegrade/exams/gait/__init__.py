@@ -8,7 +8,7 @@ from kinegrade.exams.gait.measures import MEASURES
 GAIT = Exam(
     name="gait",
     title="Gait",
-    item="3.10",
+    item="MDS-UPDRS 3.10",
     part="body",
     scale=UPDRS,
     measures=MEASURES,
