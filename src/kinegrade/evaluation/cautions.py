@@ -19,12 +19,12 @@ def cohort_cautions(dataset: Dataset) -> list[str]:
         )
     scale = dataset.scale
     rare = [
-        f"{label} ({count})"
+        f"grade {label} has {count or 'none'}"
         for grade, label in zip(scale.grades, scale.labels, strict=True)
         if (count := len(set(subjects[dataset.grades == grade]))) < FEW_IN_GRADE
     ]
     if rare:
-        cautions.append(f"Grades with too few subjects to judge: {', '.join(rare)}.")
+        cautions.append(f"Too few subjects to judge some grades: {', '.join(rare)}.")
     return cautions
 
 

@@ -10,7 +10,7 @@ from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.errors import UsageError
 from kinegrade.evaluation.runs import Run
 from kinegrade.evaluation.scores import Constant, best_constant, estimates
-from kinegrade.io.cells import decimal_mark, is_blank, parse_number, plain_name, shown
+from kinegrade.io.cells import decimal_mark, is_blank, parse_number, shown
 from kinegrade.learn.decisions import Predictions
 from kinegrade.stats.intervals import Estimate
 from kinegrade.stats.significance import Slope, adjusted_slope, anova_p, subject_means
@@ -78,7 +78,7 @@ def subgroups(run: Run, column: str, groups: dict[str, Ints], seed: int) -> Iter
     for value, rows in groups.items():
         true, subjects = run.dataset.grades[rows], run.dataset.subjects[rows]
         scores = estimates(
-            true, Predictions(*(each[rows] for each in run.predictions)), subjects, scale, seed
+            true, Predictions._make(each[rows] for each in run.predictions), subjects, scale, seed
         )
         yield Subgroup(column, value, len(rows), len(set(subjects)), scores, best_constant(true, scale))
 
@@ -100,7 +100,6 @@ def covariate_tests(run: Run, column: str, values: Floats) -> CovariateTests:
 
 
 def _cells(cohort: pd.DataFrame, column: str) -> pd.Series:
-    for name in (column, *cohort.columns):
-        if name in cohort and plain_name(name) == plain_name(column):
-            return cohort[name]
-    raise UsageError(f"The cohort has no column {shown(column)}. It has {', '.join(cohort.columns)}.")
+    if column not in cohort:
+        raise UsageError(f"The cohort has no column {shown(column)}. It has {', '.join(cohort.columns)}.")
+    return cohort[column]

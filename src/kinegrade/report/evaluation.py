@@ -29,6 +29,7 @@ MAX_LEVELS, MAX_RATERS = 12, 20  # rows on the page
 def write_evaluation(evaluations: Sequence[Evaluation], title: str, path: Path) -> None:
     first = evaluations[0]
     dataset = first.run.dataset
+    named = [each.column for each in first.covariates] + [each.column for each in first.subgroups]
     errors = [Interval(each.method, *each.metrics["mae"]) for each in evaluations]
     errors.append(Interval("Best constant answer", first.constant["mae"].value, hollow=True))
     write_page(
@@ -40,7 +41,7 @@ def write_evaluation(evaluations: Sequence[Evaluation], title: str, path: Path) 
         dataset=dataset,
         subjects=len(set(dataset.subjects)),
         cross_validated=first.run.fold is not None,
-        cohort=_cohort_rows(dataset, [each.column for each in (*first.covariates, *first.subgroups)]),
+        cohort=_cohort_rows(dataset, named),
         errors=forest(errors, LABELS["mae"]),
         figures=[figures(each.run) for each in evaluations],
         choices=[Counter(card.method for card in each.run.cards).most_common(1)[0] for each in evaluations],

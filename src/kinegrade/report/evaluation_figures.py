@@ -8,10 +8,11 @@ from kinegrade.evaluation.raters import rater_spread
 from kinegrade.evaluation.runs import Run
 from kinegrade.evaluation.scores import Scorer
 from kinegrade.report.plot import Chart, HeatMap, Series, chart, heat_map
-from kinegrade.stats.metrics import confusion_matrix, mean_of_defined
+from kinegrade.stats.metrics import confusion_matrix, mean_of_defined, quadratic_kappa
 
 UNIT = (0.0, 1.0)
 MIN_IN_BIN = 5  # recordings behind a calibration point
+MAX_PAIRED = 10  # the busiest raters
 HALF_GRADE = 0.35  # how far the raters' band reaches past their grades, so that agreement shows too
 
 
@@ -21,6 +22,7 @@ class Figures(NamedTuple):
     precision_recall: Chart
     calibration: Chart
     spread: Chart | None
+    pairs: HeatMap | None
 
 
 def figures(run: Run) -> Figures:
@@ -52,6 +54,7 @@ def figures(run: Run) -> Figures:
         ),
         _square([*calibrations, _diagonal("Perfect")], "Predicted probability", "Observed share"),
         _spread(run),
+        _pairs(run),
     )
 
 
@@ -61,6 +64,19 @@ def _diagonal(label: str) -> Series:
 
 def _square(series: list[Series], x_title: str, y_title: str) -> Chart:
     return chart(series, x_title, y_title, x_range=UNIT, y_range=UNIT)
+
+
+def _pairs(run: Run) -> HeatMap | None:
+    """Pooled figures hide it when the model beats the trainees and trails the experts."""
+    ratings, raters = run.dataset.ratings, run.dataset.raters
+    if ratings is None:
+        return None
+    busiest = np.sort(np.argsort(np.isnan(ratings).sum(axis=0), kind="stable")[:MAX_PAIRED])
+    names, graders = [raters[each] for each in busiest], [run.predictions.grades, *ratings.T[busiest]]
+    confusions = [[confusion_matrix(a, b, run.dataset.scale) for b in graders[1:]] for a in graders]
+    kappas = quadratic_kappa(np.array(confusions))
+    np.fill_diagonal(kappas[1:], np.nan)
+    return heat_map(kappas, ["Model", *names], names, decimals=2, darkness=kappas)
 
 
 def _spread(run: Run) -> Chart | None:

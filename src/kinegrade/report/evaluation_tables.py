@@ -39,10 +39,13 @@ def metrics_table(evaluations: Sequence[Evaluation]) -> pd.DataFrame:
     rows = []
     for each in evaluations:
         whole = ("", "", len(each.run.dataset.grades), each.metrics, each.constant, each.run.training)
-        groups = [(g.column, g.value, g.n, g.metrics, g.constant, {}) for g in each.subgroups]
+        groups = [(g.column, g.value, g.n, g.metrics, g.constant, None) for g in each.subgroups]
         for column, value, count, metrics, constant, training in (whole, *groups):
             for name, estimate in metrics.items():
-                beside = constant[name].value if name in constant else np.nan, training.get(name, np.nan)
+                beside = (
+                    constant[name].value if name in constant else np.nan,
+                    (training or {}).get(name, np.nan),
+                )
                 rows.append((each.method, column, value, count, name, *estimate, *beside))
     names = ["method", "by", "group", "n", "metric", "value", "low", "high", "constant", "training"]
     return pd.DataFrame(rows, columns=names)

@@ -57,6 +57,6 @@ def subject_bootstrap(
 ) -> Estimate:
     """`bootstrap` for one statistic of summed tallies.
 
-    `tallies` has an array for each recording, such as `metrics.confusions`. `statistic` takes a stack of sums.
+    `tallies` has an array for each recording, such as `metrics.confusions`. `statistic` takes stacked sums.
     """
     return bootstrap(lambda drawn: {"": statistic(np.tensordot(drawn, tallies, axes=1))}, subjects, seed)[""]

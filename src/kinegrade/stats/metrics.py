@@ -6,7 +6,7 @@ every bootstrap sample. Distances are in steps of the scale. A metric that is un
 
 import numpy as np
 
-from kinegrade.core.arrays import Floats, Ints
+from kinegrade.core.arrays import Bools, Floats, Ints
 from kinegrade.core.scale import Scale
 
 
@@ -89,7 +89,7 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
-def _weighted_kappa(cost: Floats, confusion: Floats) -> Floats:
+def _weighted_kappa(cost: Floats | Bools, confusion: Floats) -> Floats:
     by_chance = confusion.sum(axis=-1, keepdims=True) * confusion.sum(axis=-2, keepdims=True)
     return 1 - ratio(_mean(cost, confusion), _mean(cost, by_chance))
 
@@ -103,5 +103,5 @@ def _steps_apart(confusion: Floats) -> Floats:
     return np.abs(rank[:, None] - rank)
 
 
-def _mean(cost: Floats, confusion: Floats) -> Floats:
+def _mean(cost: Floats | Bools, confusion: Floats) -> Floats:
     return ratio((cost * confusion).sum(axis=(-2, -1)), confusion.sum(axis=(-2, -1)))

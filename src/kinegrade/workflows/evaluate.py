@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.dataset import Dataset
@@ -19,6 +19,7 @@ from kinegrade.evaluation.columns import default_covariates, group_rows, numbers
 from kinegrade.evaluation.results import Evaluation, compared_with_first, evaluate_run
 from kinegrade.evaluation.runs import Run, apply_model, cross_validate
 from kinegrade.evaluation.splits import check_split, sites_of, split_dataset
+from kinegrade.io.cells import plain_name
 from kinegrade.io.cohort import cohort_table
 from kinegrade.io.grades import Coding
 from kinegrade.io.output import check_outputs
@@ -28,6 +29,7 @@ from kinegrade.learn.model import Model
 from kinegrade.learn.training import Recipe
 from kinegrade.report.evaluation import write_evaluation
 from kinegrade.report.evaluation_tables import metrics_table, predictions_table
+from kinegrade.stats.splits import Fold
 from kinegrade.workflows.dataset import Sources, load_dataset
 from kinegrade.workflows.motions import KEPT_FOLDER
 
@@ -66,13 +68,14 @@ def evaluate(
         outputs = [folder / name for name in (REPORT, PREDICTIONS, METRICS)]
         check_outputs(outputs, [Path(each) for each in inputs if isinstance(each, str | Path)])
     recipes = _recipes(methods or ["auto"], decide, targets, seed, bool(sources.get("ratings")))
+    fitted = None
     if model:
         if methods or folds or (split, decide, targets) != ("folds", "median", "vote"):
             raise UsageError(
                 "--model is tested as it is. Leave out --method, --split, --folds, --decide and --targets."
             )
-        model = model if isinstance(model, Model) else Model.load(Path(model))
-        sources = _sources_for(model, sources)
+        fitted = model if isinstance(model, Model) else Model.load(Path(model))
+        sources = _sources_for(fitted, sources)
     if sources.get("exam"):  # tracking takes long, so find a mistyped column first
         table = cohort_table(Path(cohort), ["recording"], sources.get("columns"), Problems())
         _columns(table.assign(view="", source=""), split, by, covariates)
@@ -89,9 +92,9 @@ def evaluate(
     groups, values = _columns(dataset.cohort, split, by, covariates)
     cautions = cohort_cautions(dataset)
     with _cores(executor) as pool:
-        if model:
-            runs, description = [apply_model(dataset, model)], NOT_REFITTED
-            cautions += model_cautions(dataset, model)
+        if fitted:
+            runs, description = [apply_model(dataset, fitted)], NOT_REFITTED
+            cautions += model_cautions(dataset, fitted)
         else:
             chosen, description = split_dataset(dataset, split, folds, seed)
             runs = _runs(
@@ -125,10 +128,11 @@ def _columns(
     cohort: pd.DataFrame, split: str, by: Sequence[str], covariates: Sequence[str]
 ) -> tuple[dict[str, dict[str, Ints]], dict[str, Floats]]:
     """The rows of each subgroup, and the values of each covariate."""
-    groups = {column: group_rows(cohort, column) for column in by}
+    groups = {column: group_rows(cohort, column) for column in map(plain_name, by)}
     if split == "site":
         groups["site"] = sites_of(cohort)
-    return groups, {column: numbers(cohort, column) for column in covariates} or default_covariates(cohort)
+    named = {column: numbers(cohort, column) for column in map(plain_name, covariates)}
+    return groups, named or default_covariates(cohort)
 
 
 def _sources_for(model: Model, given: Sources) -> Sources:
@@ -172,7 +176,7 @@ def _cores(executor: Executor | None) -> Iterator[Executor]:
 def _runs(
     dataset: Dataset,
     recipes: Sequence[Recipe],
-    folds: Sequence[tuple[Ints, Ints]],
+    folds: Sequence[Fold],
     executor: Executor,
     progress: Callable[[float], None],
 ) -> list[Run]:
