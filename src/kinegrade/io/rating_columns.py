@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+from string import digits
 
 import numpy as np
 import pandas as pd
@@ -22,14 +23,19 @@ NAMES_SHOWN = 8
 _REDCAP = re.compile(r"redcap_.*|.*_complete|record_id")
 # Facts about a recording or a form, and sums of the grades. Their numbers often happen to be on the scale.
 _NOT_GRADES = re.compile(
-    r"redcap_.*|.*_(complete|timestamp|date|time|id|notes?|comments?)|complete\?|#|id|no|index|row|order"
+    r"redcap_.*|.*_(complete|timestamp|date|time|id|notes?|comments?)|complete\?|#|id|index|row|order"
     r"|subject|patient|participant|path|exam|visit|date|time|medication|site|side|hand|exercise|start_s|end_s"
     r"|age(_.*)?|sex|gender|male|female|race|ethnicity|diagnosis|group|notes?|comments?|confidence|quality"
     r"|repeat|round|session|trial|attempt|(n|num|number_of)_rat(ers|ings)"
-    r"|(total|sum|mean|average|avg|median|mode|majority|consensus|final|truth|sd|min|max)(_grade|_score)?"
+    r"|(total|sum|mean|average|avg|median|mode|majority|consensus|final|truth)(_grade|_score)?"
 )
 _LIKE_AN_ITEM = re.compile(r"(q|question|item)_?\d.*")
-_LIKE_A_RATER = re.compile(r"rater|grader|reader|reviewer|judge|expert|clinician|neurologist|(^|_)dr_")
+_RATER = "rater|grader|reader|reviewer|judge|expert|clinician|neurologist|annotator|worker|(^|_)dr_"
+_LIKE_A_RATER = re.compile(_RATER)
+_WHO_RATED = re.compile(rf"({_RATER})_?(id|name|initials)?")
+_NAME_THE_RATERS = (
+    "Name the column that says who rated with --column rater=NAME, or each rater's with --grades."
+)
 
 
 def listed(names: Iterable[str]) -> str:
@@ -70,8 +76,8 @@ def grade_columns(path: Path, table: pd.DataFrame, coding: Coding, chosen: Seque
         names = _found(path, table, coding, others)
     if "rater" not in table and len(names) < 2:
         raise UsageError(
-            f"{path} has no rater column, and only {shown(names[0])} holds grades. It has {listed(table)}. "
-            "Name the column that says who rated with --column rater=NAME, or give each rater a column."
+            f"{path} has no rater column, and grades in {shown(names[0])} alone. It has {listed(table)}. "
+            f"{_NAME_THE_RATERS}"
         )
     if "rater" in table and "item" in table and len(names) > 1:
         raise UsageError(
@@ -87,20 +93,28 @@ def _found(path: Path, table: pd.DataFrame, coding: Coding, others: list[str]) -
         for name in others
         if not _NOT_GRADES.fullmatch(name) and "___" not in table.attrs["typed"][name]  # REDCap's checkboxes
     }
-    names = [name for name, share in shares.items() if share > 0]
+    # If rater1 holds grades then so does rater2, even where all of its cells are wrong or blank.
+    stems = {name.rstrip(digits) for name, share in shares.items() if share > 0}
+    names = [name for name in shares if name.rstrip(digits) in stems]
     if not names:
         raise UsageError(
-            f"{path} has no grade column, and no other holds grades of the scale {', '.join(coding.scale.labels)}. "
+            f"{path} has no grade column, and none on the scale {', '.join(coding.scale.labels)}. "
             f"It has {listed(table)}. Check --scale, or name the column with --column grade=NAME."
         )
     if "rater" in table:
         return names
-    # A REDCap export holds a whole study's fields, and many of them are small whole numbers.
-    raters = list(filter(_LIKE_A_RATER.search, names)) if _is_redcap(table) else names
+    if who := [name for name in others if name not in names and _WHO_RATED.fullmatch(name)]:
+        raise UsageError(
+            f"{path} has no rater column. If it is {shown(who[0])}, add --column rater={who[0]}."
+        )
+    # A REDCap export may hold a whole study's fields, and many of them are small whole numbers.
+    raters = list(filter(_LIKE_A_RATER.search, names)) if _is_redcap(table) else []
+    if not raters and (not _is_redcap(table) or len(names) == len(shares)):
+        raters = names
     if not raters or any(map(_LIKE_AN_ITEM.fullmatch, raters)):
         raise UsageError(
-            f"{path} has no rater column, and its columns {listed(names)} do not look like raters. Name the "
-            "column that says who rated with --column rater=NAME, or the raters' columns with --grades."
+            f"{path} has no rater column, and its columns {listed(names)} do not look like raters. "
+            f"{_NAME_THE_RATERS}"
         )
     return raters
 

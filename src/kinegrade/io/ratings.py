@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from kinegrade.core.arrays import Bools, Floats
 from kinegrade.core.errors import UsageError
 from kinegrade.core.ratings import SOLE_ITEM, Ratings
 from kinegrade.io.cells import plain_name, shown
@@ -36,7 +37,8 @@ def read_ratings(
 ) -> Ratings:
     """Raises one `UsageError` that lists every problem by row.
 
-    `columns` gives the user's names for ours. `grades` names the columns that hold grades, with `*` for any text.
+    `columns` gives the user's names for ours. `grades` names the columns that hold grades, and may use `*`.
+    The ratings are indexed by their rows in the file.
     """
     table = read_table(path, (), columns=columns, optional=("recording", "rater", "grade"))
     typed = table.attrs["typed"]
@@ -54,7 +56,7 @@ def read_ratings(
     problems: list[_Problem] = []
     values = np.column_stack([_parsed(table[name], typed[name], coding, problems) for name in names])
     scored = ~np.isnan(values)
-    problems += _id_problems(table[scored.any(axis=1)])
+    problems += _id_problems(table.drop(columns=names)[scored.any(axis=1)])
     if "rater" not in table:
         problems += _repeated_rows(table, scored)
     if problems:
@@ -73,17 +75,21 @@ def read_ratings(
         role = "item" if "rater" in table else "rater"
         keys[role] = pd.Categorical.from_codes(places, [typed[name] for name in names])
         log.info("%s: each of these columns is one %s: %s.", path, role, listed(keys[role].categories))
-    if names != ["grade"] and (unused := [typed[name] for name in table if name not in (*KEYS, *names)]):
+    if unused := [typed[name] for name in table if name not in (*KEYS, *names)]:
         log.info("%s: not read as grades: %s.", path, listed(unused))
     for key, sole in (("item", SOLE_ITEM), ("condition", "")):
         if key not in keys or keys[key].categories.empty:
             keys[key] = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), [sole])
     keys["rater"] = keys["rater"].remove_unused_categories()
+    raters = keys["rater"].categories
+    if len(alike := raters[raters.str.casefold().duplicated(keep=False)]):
+        log.warning("%s: these count as different raters: %s.", path, listed(alike))
     answers = pd.DataFrame({key: keys[key] for key in KEYS} | {"grade": values[scored].astype(int)})
+    answers.index = table.index[rows]
     return Ratings(answers, coding.scale)
 
 
-def _parsed(cells: pd.Series, header: str, coding: Coding, problems: list[_Problem]) -> np.ndarray:
+def _parsed(cells: pd.Series, header: str, coding: Coding, problems: list[_Problem]) -> Floats:
     """The grades, NaN for none. Each distinct text is parsed once, and adds one problem at most."""
     grades = np.full(len(cells.cat.categories), np.nan)
     faults = {}
@@ -119,11 +125,11 @@ def _id_problems(rated: pd.DataFrame) -> Iterator[_Problem]:
                 yield _Problem(
                     known.index[differs],
                     f"{name} differs from an earlier row of the same recording. Keep them apart with "
-                    f"--column condition={name} or with ids of their own; if they are one exam, delete the column.",
+                    f"--column condition={name} or separate ids. If they are one exam, delete the column.",
                 )
 
 
-def _repeated_rows(table: pd.DataFrame, scored: np.ndarray) -> Iterator[_Problem]:
+def _repeated_rows(table: pd.DataFrame, scored: Bools) -> Iterator[_Problem]:
     """With a column a rater, a second row is more often a misread table than a repeated rating."""
     keys = [table[key] for key in KEYS if key in table]
     again = (pd.DataFrame(scored, table.index).groupby(keys, observed=True).cumsum() > 1) & scored

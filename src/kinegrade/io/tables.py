@@ -81,13 +81,13 @@ def read_table(
             raise UsageError(
                 f'{path} has a quote (") that is never closed. Close it or delete it.'
             ) from error
-    columns = {
+    cells = {
         name: (np.concatenate if name in numeric else pd.api.types.union_categoricals)(
             [chunk.pop(name) for chunk in chunks]
         )
         for name in list(chunks[0])
     }
-    table = pd.DataFrame(columns, np.concatenate([chunk.index for chunk in chunks]), copy=False)
+    table = pd.DataFrame(cells, np.concatenate([chunk.index for chunk in chunks]), copy=False)
     table.attrs["typed"] = dict(zip(header.names, map(str.strip, typed), strict=True))
     return table
 

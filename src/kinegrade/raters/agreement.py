@@ -1,6 +1,7 @@
 """How well the raters of one panel agree. Between raters, only each one's first rating counts."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from kinegrade.stats import metrics
 from kinegrade.stats.intervals import Estimate
 
 ICC_FORMS = ("1,1", "1,k", "2,1", "2,k", "3,1", "3,k")
-PAIR_METRICS = {
+PAIR_METRICS: dict[str, Callable[[Floats], Floats]] = {
     "agreement": metrics.accuracy,
     "within_one": metrics.within_one,
     "kappa": metrics.kappa,

@@ -36,7 +36,7 @@ class Panel:
     def votes(self) -> Floats:
         """(recordings, grades). A row sums to the number of raters."""
         cells = self.recording * self.steps + self.step
-        votes = np.bincount(cells, self.weight, len(self.recordings) * self.steps)
+        votes = np.bincount(cells, self.weight, len(self.recordings) * self.steps).astype(float)
         return votes.reshape(-1, self.steps).round(9)  # so that three thirds tie with one
 
     @cached_property

@@ -11,7 +11,7 @@ from scipy.special import fdtri
 
 from kinegrade.core.arrays import Floats
 from kinegrade.stats.intervals import Estimate
-from kinegrade.stats.metrics import ratio
+from kinegrade.stats.metrics import mean_of_defined, ratio
 
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 
@@ -19,13 +19,13 @@ UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 def pair_agreement(counts: Floats) -> float:
     """The chance that two of a recording's raters give the same grade, averaged over recordings."""
     counts, raters = _paired(counts)
-    return float(ratio(((counts * (counts - 1)).sum(axis=1) / (raters * (raters - 1))).sum(), len(raters)))
+    return float(mean_of_defined((counts * (counts - 1)).sum(axis=1) / (raters * (raters - 1))))
 
 
 def fleiss_kappa(counts: Floats) -> float:
     """Where the number of raters varies, each recording still counts once."""
     counts, raters = _paired(counts)
-    chance = (ratio((counts / raters[:, None]).sum(axis=0), len(raters)) ** 2).sum()
+    chance = (mean_of_defined(counts.T / raters) ** 2).sum()
     return float(ratio(pair_agreement(counts) - chance, 1 - chance))
 
 
@@ -69,7 +69,7 @@ def two_way_icc(grid: Floats) -> tuple[Estimate, Estimate, Estimate, Estimate]:
     of_error = (recordings * (1 + (raters - 1) * value) - raters * value) * error
     mixed = ratio((of_raters + of_error) ** 2, of_raters**2 / (raters - 1) + of_error**2 / freedom)
     return (
-        *_icc(between, error, raters, recordings - 1, np.nan_to_num(mixed, nan=freedom), bias),
+        *_icc(between, error, raters, recordings - 1, float(np.nan_to_num(mixed, nan=freedom)), bias),
         *_icc(between, error, raters, recordings - 1, freedom),
     )
 

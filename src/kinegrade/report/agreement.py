@@ -23,11 +23,12 @@ class Room(NamedTuple):
     raters: int
     second_looks: int
     grid_cells: int
+    matrix_cells: int
 
 
-AMPLE, TIGHT = Room(12, 15, 3000), Room(6, 5, 700)
+AMPLE, TIGHT = Room(12, 15, 3000, 5000), Room(6, 5, 700, 150)
 AMPLE_SECTIONS, MAX_SECTIONS, MAX_OVERVIEW_ROWS = 3, 40, 200
-GRID_WIDTH = 32  # recordings in a strip, as many as fit across A4
+GRID_WIDTH = 36  # recordings in a strip, as many as fit across A4
 
 
 class Look(NamedTuple):
@@ -43,7 +44,7 @@ class Section(NamedTuple):
     raters_shown: int
     pairs: list[Pair]
     retests: list[Pair]
-    matrices: list[tuple[str, HeatMap]]
+    matrices: list[tuple[str, HeatMap]]  # of the raters shown, then of others as room allows
     against_consensus: list[tuple[int, float, float]]  # recordings, share equal, mean steps above
     looks: list[Look]
     grid: list[HeatMap]
@@ -81,7 +82,7 @@ def write_agreement(
 def rater_matrices(
     raters: Sequence[str], matrices: Floats, scale: Scale, truth: str = "Consensus", decimals: int = 0
 ) -> list[tuple[str, HeatMap]]:
-    """For the macro of the same name. `matrices` is (raters, true, given): counts, or learned probabilities."""
+    """For the macro of the same name. `matrices` is (raters, true, given): counts or probabilities."""
     return [
         (rater, heat_map(matrix, scale.labels, scale.labels, truth, "Grade given", decimals=decimals))
         for rater, matrix in zip(raters, matrices, strict=True)
@@ -91,7 +92,9 @@ def rater_matrices(
 def _section(verdict: Verdict, summary: Agreement, room: Room) -> Section:
     panel = verdict.panel
     raters = agreement.busiest(panel, room.raters)
-    matrices = agreement.confusions(panel, verdict.steps)[raters]
+    others = np.setdiff1d(agreement.busiest(panel, room.matrix_cells // panel.steps**2), raters)
+    drawn = np.r_[raters, others]
+    matrices = agreement.confusions(panel, verdict.steps)[drawn]
     above = np.arange(panel.steps) - np.arange(panel.steps)[:, None]
     return Section(
         summary,
@@ -99,7 +102,7 @@ def _section(verdict: Verdict, summary: Agreement, room: Room) -> Section:
         len(raters),
         agreement.pairs(panel, raters),
         _retests(verdict, room),
-        rater_matrices(panel.raters[raters], matrices, panel.scale),
+        rater_matrices(panel.raters[drawn], matrices, panel.scale),
         [(int(m.sum()), m.trace() / m.sum(), (m * above).sum() / m.sum()) for m in matrices],
         _looks(verdict, room),
         _grid(verdict, raters, room),
@@ -130,7 +133,7 @@ def _consensus_label(verdict: Verdict, recording: int) -> str:
 
 
 def _grid(verdict: Verdict, raters: Ints, room: Room) -> list[HeatMap]:
-    """Strips of recordings in rising order of consensus: the best covered, evenly spaced if still too many."""
+    """Strips of recordings by rising consensus: the best covered, evenly spaced if still too many."""
     panel = verdict.panel
     steps = np.vstack([agreement.grid(panel, raters), verdict.steps.astype(np.int8)])
     most = min(room.grid_cells // len(steps), steps.shape[1])
@@ -144,7 +147,8 @@ def _grid(verdict: Verdict, raters: Ints, room: Room) -> list[HeatMap]:
             steps[:, strip],
             [*panel.raters[raters], "Consensus"],
             panel.recordings[strip].tolist(),
-            darkness=(steps[:, strip] + 1) / panel.steps,
+            darkness=(steps[:, strip] + 0.1)
+            / (panel.steps - 0.9),  # blank is white, and the lowest grade pale
             texts=words[steps[:, strip]].tolist(),
         )
         for strip in np.array_split(order, math.ceil(most / GRID_WIDTH))
@@ -152,7 +156,7 @@ def _grid(verdict: Verdict, raters: Ints, room: Room) -> list[HeatMap]:
 
 
 def _most_disputed(verdicts: Sequence[Verdict]) -> list[tuple[str, int, int, float]]:
-    """Over all items and conditions: the recording, how many were compared, had no majority, and steps apart."""
+    """The recording, its items and conditions compared, those with no majority, and mean steps apart."""
     if len(verdicts) == 1:
         return []
     rows = pd.DataFrame(
