@@ -1,7 +1,7 @@
 """Peaks of an evenly sampled signal that may have gaps."""
 
 import numpy as np
-from scipy import signal
+import scipy  # loads scipy.signal, which is slow, only when it is used
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.signals.series import runs
@@ -10,7 +10,8 @@ from kinegrade.signals.series import runs
 def find_peaks(values: Floats, prominence: float, min_distance_frames: float = 1) -> Ints:
     """Indices of the peaks. The edge of a gap is never one."""
     found = [
-        run.start + signal.find_peaks(values[run], prominence=prominence, distance=min_distance_frames)[0]
+        run.start
+        + scipy.signal.find_peaks(values[run], prominence=prominence, distance=min_distance_frames)[0]
         for run in runs(np.isfinite(values))
     ]
     return np.concatenate([np.empty(0, int), *found])

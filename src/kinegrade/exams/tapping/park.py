@@ -6,7 +6,7 @@ Islam et al. 2023, github.com/ROC-HCI/finger-tapping-severity.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import signal
+import scipy
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.exams.tapping.geometry import wrist_angle_deg
@@ -52,12 +52,12 @@ def _angle(bout: Spell) -> tuple[Floats, Floats]:
 
 def park_peaks(angle_deg: Floats) -> Ints:
     """The peaks at least half as high as the usual ones, and before which the fingers closed."""
-    peaks = signal.find_peaks(angle_deg, distance=PEAK_DISTANCE)[0]
+    peaks = scipy.signal.find_peaks(angle_deg, distance=PEAK_DISTANCE)[0]
     middle = peaks[len(peaks) // 4 : 3 * len(peaks) // 4]
     if not len(middle):
         return middle
     floor_deg = np.floor(np.percentile(angle_deg[middle], 80) / 2)
-    peaks = signal.find_peaks(angle_deg, height=floor_deg, distance=PEAK_DISTANCE)[0]
+    peaks = scipy.signal.find_peaks(angle_deg, height=floor_deg, distance=PEAK_DISTANCE)[0]
     dips_deg = np.fmin.reduceat(angle_deg, peaks)[:-1]
     return peaks[np.concatenate([[True], dips_deg < CLOSED_DEG])]
 

@@ -1,7 +1,8 @@
 """Tracker spikes: frames in which the fingers seem to part or meet, and return, faster than fingers can."""
 
 import numpy as np
-from scipy import ndimage, signal
+import scipy
+from scipy import ndimage
 
 from kinegrade.core.arrays import Bools, Floats
 
@@ -18,9 +19,9 @@ def find_spikes(aperture: Floats, rate_hz: float) -> Bools:
     spikes = np.zeros(len(aperture), bool)
     context = max(5, round(CONTEXT_S * rate_hz))
     for values in (aperture, -aperture):
-        peaks = signal.find_peaks(values, prominence=SPIKE_PALMS)[0]
+        peaks = scipy.signal.find_peaks(values, prominence=SPIKE_PALMS)[0]
         on_beat = set(peaks[_on_beat(peaks / rate_hz)].tolist())
-        brief, found = signal.find_peaks(
+        brief, found = scipy.signal.find_peaks(
             values, prominence=SPIKE_PALMS, width=(0, SPIKE_S * rate_hz), wlen=context, plateau_size=(1, 3)
         )
         for peak, start, end in zip(brief, found["left_ips"], found["right_ips"], strict=True):

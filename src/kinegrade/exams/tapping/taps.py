@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import ndimage, signal
+import scipy
+from scipy import ndimage
 
 from kinegrade.core.arrays import Floats
 from kinegrade.exams.tapping.trace import RATE_HZ, Trace, samples
@@ -113,7 +114,7 @@ def _without_glitches(trace: Trace, taps: list[Tap]) -> list[Tap]:
 
 def _turns(aperture: Floats, needed: Floats) -> list[tuple[int, int, int]]:
     """Valley, peak and valley of each rise and fall by at least what is `needed` at the peak."""
-    extremes = np.sort(np.concatenate([signal.find_peaks(sign * aperture)[0] for sign in (1, -1)]))
+    extremes = np.sort(np.concatenate([scipy.signal.find_peaks(sign * aperture)[0] for sign in (1, -1)]))
     peaks: list[int] = []
     low, high = 0, None
     for index in [*extremes.tolist(), len(aperture) - 1]:
