@@ -82,7 +82,8 @@ class Frame:
         samples = np.frombuffer(plane, depth).reshape(plane.height, -1)[:, : plane.width]  # type: ignore[call-overload]
         to_plane = (self.to_stored @ to_upright @ TO_CORNER)[:2] * [[plane.width], [plane.height]]
         to_plane[:, 2] -= 0.5
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        # Colour is taken from the nearest sample, as FFmpeg's own conversion takes it.
+        flags = (cv2.INTER_NEAREST if index else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(samples, to_plane, size_px, flags=flags, borderMode=border, borderValue=fill)
 
 
