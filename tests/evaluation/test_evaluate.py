@@ -61,7 +61,7 @@ def test_a_refusal_is_counted_and_exits_1(tmp_path):
     done = command(tmp_path, study, "--method=ordinal-logistic", "--folds=3")
     assert done.returncode == 1
     assert done.stderr.startswith("r6: Refused.")
-    for text in ("79 recordings, 1 refused", "best constant", "on training data", "report.html"):
+    for text in ("79 evaluated, 1 refused", "best constant", "on training data", "report.html"):
         assert text in done.stdout
 
 
@@ -168,6 +168,7 @@ def test_awkward_cohorts_get_an_answer(method, tmp_path):
         ({}, {"by": "sex"}, "no column 'sex'"),
         ({}, {"by": "recording"}, "80 different values"),
         ({}, {"covariates": "site"}, "For groups, use --by"),
+        ({"age": np.inf}, {"covariates": "Age"}, "has a number beyond"),
         ({}, {"seed": -1}, "seed"),
         ({}, {"method": "forest"}, "no method 'forest'"),
     ],

@@ -70,7 +70,7 @@ def test_anova_and_the_linear_model_match_references(seed):
 
 
 def test_tests_that_cannot_be_made_are_undefined():
-    varied, same = np.array([1.0, 2, 4, 8]), np.full(4, 60.1)
+    varied, same = np.array([1.0, 2, 4, 8]), np.array([0.3, 0.3, 0.1 * 3, 0.1 * 3])
     assert np.isnan([anova_p(varied, [0] * 4), anova_p(varied, range(4)), anova_p(same, [0, 0, 1, 1])]).all()
     for outcome, covariate in ((varied, varied**2), (varied**2, same), (varied**2, 3 * varied)):
         assert np.isnan(adjusted_slope(outcome, covariate, varied).p)

@@ -105,7 +105,7 @@ def evaluate(
         for each in evaluations:
             print(json.dumps(each.to_json(), allow_nan=False))
     else:
-        print(f"{len(dataset.grades)} recordings, {len(dataset.refused)} refused. {first.split}")
+        print(f"{len(dataset.grades)} evaluated, {len(dataset.refused)} refused. {first.split}")
         _print_table(evaluations)
     for line in (*dataset.notes, *first.cautions, f"Report: {first.report}"):
         print(line, file=sys.stderr if as_json else sys.stdout)

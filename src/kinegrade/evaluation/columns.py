@@ -16,6 +16,7 @@ from kinegrade.stats.intervals import Estimate
 from kinegrade.stats.significance import Slope, adjusted_slope, anova_p, subject_means
 
 MAX_GROUPS = 50
+MAX_NUMBER = 1e100  # its square must not overflow
 NOT_GIVEN = "(blank)"
 
 
@@ -60,9 +61,11 @@ def numbers(cohort: pd.DataFrame, column: str) -> Floats:
         values = np.array([parse_number(cell, mark) for cell in cells])
     except UsageError as error:
         raise UsageError(f"Covariate {shown(column)}: {error} For groups, use --by.") from None
-    if not np.isfinite(values).any():
+    if (np.abs(values) > MAX_NUMBER).any():
+        raise UsageError(f"Covariate {shown(column)} has a number beyond {MAX_NUMBER:g}. Correct it.")
+    if np.isnan(values).all():
         raise UsageError(f"Covariate {shown(column)} holds no numbers. Fill it in, or name another column.")
-    return np.where(np.isfinite(values), values, np.nan)
+    return values
 
 
 def default_covariates(cohort: pd.DataFrame) -> dict[str, Floats]:

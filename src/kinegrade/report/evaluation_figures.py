@@ -69,7 +69,7 @@ def _square(series: list[Series], x_title: str, y_title: str) -> Chart:
 def _pairs(run: Run) -> HeatMap | None:
     """Pooled figures hide it when the model beats the trainees and trails the experts."""
     ratings, raters = run.dataset.ratings, run.dataset.raters
-    if ratings is None:
+    if ratings is None or len(raters) < 2:
         return None
     busiest = np.sort(np.argsort(np.isnan(ratings).sum(axis=0), kind="stable")[:MAX_PAIRED])
     names, graders = [raters[each] for each in busiest], [run.predictions.grades, *ratings.T[busiest]]

@@ -13,6 +13,7 @@ from scipy import special
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.stats.intervals import RESAMPLES, Estimate, batch_sizes
+from kinegrade.stats.paired import ROUNDING
 
 # In cross-validation each of two subjects helps to grade the other, so their chance likeness counts twice.
 # That doubles the variance of a score under no signal, and shuffling finished predictions would miss it.
@@ -89,7 +90,7 @@ def anova_p(values: Floats, groups: ArrayLike) -> float:
     """One-way: whether the groups differ in their means."""
     names, group = np.unique(np.asarray(groups), return_inverse=True)
     between_df, within_df = len(names) - 1, len(values) - len(names)
-    if between_df < 1 or within_df < 1 or not np.ptp(values):
+    if between_df < 1 or within_df < 1 or np.ptp(values) <= ROUNDING * np.abs(values).max():
         return math.nan
     fitted = subject_means(values, group)[group]
     between, within = ((fitted - values.mean()) ** 2).sum(), ((values - fitted) ** 2).sum()
@@ -102,7 +103,7 @@ def adjusted_slope(outcome: Floats, covariate: Floats, adjustment: Floats) -> Sl
     both = np.c_[outcome, covariate]
     coefficients, _, rank, _ = np.linalg.lstsq(base, both)
     left = both - base @ coefficients  # what the adjustment does not explain
-    unexplained = np.linalg.norm(left, axis=0) > 1e-9 * np.linalg.norm(both, axis=0)
+    unexplained = np.linalg.norm(left, axis=0) > ROUNDING * np.linalg.norm(both, axis=0)
     if (df := len(outcome) - rank - 1) < 1 or not unexplained.all():
         return Slope(Estimate(math.nan, math.nan, math.nan), math.nan)
     y, x = left.T
