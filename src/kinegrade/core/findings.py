@@ -1,6 +1,7 @@
 """What an exam finds in a recording."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from kinegrade.core.arrays import Floats
 from kinegrade.core.motion import Motion
@@ -18,6 +19,7 @@ class Measure:
     decimals: int = 2
     healthy_range: tuple[float, float] | None = None
     healthy_source: str | None = None  # the population and the citation
+    better: Literal["higher", "lower"] | None = None  # in Parkinson's disease, where that is beyond doubt
 
 
 @dataclass(frozen=True)

@@ -42,12 +42,35 @@ MEASURES = (
         "%",
         "The standard deviation of step time about each foot's own mean, over the mean step time.",
         1,
+        better="lower",
     ),
-    Measure("stance_pct", "Stance", "%", "The share of a stride for which a foot is on the floor.", 0),
-    Measure("double_support_pct", "Double support", "%", "The share of a stride with both feet down.", 0),
-    Measure("step_length_legs", "Step length", "leg lengths", "From one footfall to the next."),
-    Measure("step_length_m", "Step length", "m", "From one footfall to the next."),
-    Measure("speed_legs_per_s", "Speed", "leg lengths/s", "Walking speed, without turns and halts."),
+    Measure(
+        "stance_pct",
+        "Stance",
+        "%",
+        "The share of a stride for which a foot is on the floor.",
+        0,
+        better="lower",
+    ),
+    Measure(
+        "double_support_pct",
+        "Double support",
+        "%",
+        "The share of a stride with both feet down.",
+        0,
+        better="lower",
+    ),
+    Measure(
+        "step_length_legs", "Step length", "leg lengths", "From one footfall to the next.", better="higher"
+    ),
+    Measure("step_length_m", "Step length", "m", "From one footfall to the next.", better="higher"),
+    Measure(
+        "speed_legs_per_s",
+        "Speed",
+        "leg lengths/s",
+        "Walking speed, without turns and halts.",
+        better="higher",
+    ),
     Measure(
         "speed_m_per_s",
         "Speed",
@@ -56,15 +79,21 @@ MEASURES = (
         healthy_range=(1.27, 1.46),
         healthy_source="Lowest and highest group means by sex and decade, not limits of normal: 230 healthy "
         "adults aged 20 to 79 at a comfortable pace. Bohannon, Age and Ageing 1997;26:15-19.",
+        better="higher",
     ),
     Measure(
-        "foot_lift_legs", "Foot lift", "leg lengths", "How far the swinging ankle rises above the other."
+        "foot_lift_legs",
+        "Foot lift",
+        "leg lengths",
+        "How far the swinging ankle rises above the other.",
+        better="higher",
     ),
     Measure(
         "arm_swing_legs",
         "Arm swing",
         "leg lengths",
         "The wrist's range forward and back from the shoulder in a stride, for the arm that swings more.",
+        better="higher",
     ),
     Measure(
         "arm_swing_asymmetry_pct",
@@ -81,10 +110,14 @@ MEASURES = (
         "of arm swing. It depends on where the camera stands.",
     ),
     Measure("trunk_lean_deg", "Trunk lean", "°", "Forward tilt of the line from hips to shoulders.", 0),
-    Measure("turn_time_s", "Turn time", "s", "The time that the shoulders take to turn about.", 1),
-    Measure("turn_steps", "Steps in a turn", "", "Foot lifts during a turn.", 0),
-    Measure("halt_count", "Halts", "", "Stops of a second or more in the middle of a pass.", 0),
-    Measure("halt_time_s", "Time halted", "s", "The length of all halts together.", 1),
+    Measure(
+        "turn_time_s", "Turn time", "s", "The time that the shoulders take to turn about.", 1, better="lower"
+    ),
+    Measure("turn_steps", "Steps in a turn", "", "Foot lifts during a turn.", 0, better="lower"),
+    Measure(
+        "halt_count", "Halts", "", "Stops of a second or more in the middle of a pass.", 0, better="lower"
+    ),
+    Measure("halt_time_s", "Time halted", "s", "The length of all halts together.", 1, better="lower"),
 )
 
 

@@ -17,13 +17,20 @@ MIN_FOR_DECREMENT = 6  # two in each third
 
 def _spread_and_decrement(name: str, label: str) -> tuple[Measure, Measure]:
     return (
-        Measure(f"{name}_cv", f"{label} variability", "", "Standard deviation over mean, across taps."),
+        Measure(
+            f"{name}_cv",
+            f"{label} variability",
+            "",
+            "Standard deviation over mean, across taps.",
+            better="lower",
+        ),
         Measure(
             f"{name}_decrement_percent",
             f"{label} decrement",
             "%",
             "Fall from the median of the first third of the taps to that of the last. Negative is a rise.",
             0,
+            better="lower",
         ),
     )
 
@@ -33,9 +40,19 @@ MEASURES = (
         "tap_count", "Taps", "", "Openings of thumb and index finger that were followed by a closing.", 0
     ),
     Measure("duration_s", "Duration", "s", "From the start of the first tap to the end of the last.", 1),
-    Measure("tap_rate_hz", "Rate", "Hz", "One over the mean time between openings, halts included."),
     Measure(
-        "period_cv", "Rhythm variability", "", "Standard deviation over mean of the time between openings."
+        "tap_rate_hz",
+        "Rate",
+        "Hz",
+        "One over the mean time between openings, halts included.",
+        better="higher",
+    ),
+    Measure(
+        "period_cv",
+        "Rhythm variability",
+        "",
+        "Standard deviation over mean of the time between openings.",
+        better="lower",
     ),
     _spread_and_decrement("rate", "Rate")[1],
     Measure(
@@ -43,6 +60,7 @@ MEASURES = (
         "Amplitude",
         "palms",
         "Median change in the gap between the fingertips. A palm is the length from wrist to index knuckle.",
+        better="higher",
     ),
     *_spread_and_decrement("amplitude", "Amplitude"),
     Measure(
@@ -51,6 +69,7 @@ MEASURES = (
         "palms/s",
         "Median across taps of the mean speed from 10% to 90% of the opening.",
         1,
+        better="higher",
     ),
     *_spread_and_decrement("opening_speed", "Opening speed"),
     Measure(
@@ -59,6 +78,7 @@ MEASURES = (
         "palms/s",
         "Median across taps of the mean speed from 10% to 90% of the closing.",
         1,
+        better="higher",
     ),
     *_spread_and_decrement("closing_speed", "Closing speed"),
     Measure(
@@ -67,25 +87,46 @@ MEASURES = (
         "",
         "Delays, open or closed, of at least half a cycle and 0.15 s that are shorter than a halt.",
         0,
+        better="lower",
     ),
-    Measure("halt_count", "Halts", "", "Delays, open or closed, of at least a whole cycle and 0.5 s.", 0),
-    Measure("longest_halt_s", "Longest halt", "s", "The delay in the longest halt; 0 without one.", 1),
+    Measure(
+        "halt_count",
+        "Halts",
+        "",
+        "Delays, open or closed, of at least a whole cycle and 0.5 s.",
+        0,
+        better="lower",
+    ),
+    Measure(
+        "longest_halt_s",
+        "Longest halt",
+        "s",
+        "The delay in the longest halt; 0 without one.",
+        1,
+        better="lower",
+    ),
     Measure(
         "park_amplitude_deg",
         "Peak angle (PARK)",
         "°",
         "Median peak of the angle at the wrist between the two fingertips, by the PARK study's peak rule.",
         1,
+        better="higher",
     ),
     Measure(
         "park_amplitude_cv",
         "Peak angle variability (PARK)",
         "",
         "Standard deviation over mean of those peaks.",
+        better="lower",
     ),
-    Measure("park_period_s", "Period (PARK)", "s", "Median time between those peaks."),
+    Measure("park_period_s", "Period (PARK)", "s", "Median time between those peaks.", better="lower"),
     Measure(
-        "park_period_cv", "Period variability (PARK)", "", "Standard deviation over mean of those times."
+        "park_period_cv",
+        "Period variability (PARK)",
+        "",
+        "Standard deviation over mean of those times.",
+        better="lower",
     ),
 )
 
