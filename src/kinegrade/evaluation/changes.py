@@ -1,19 +1,15 @@
 """Did they improve? What `compare` finds."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from kinegrade.core.errors import UsageError
 from kinegrade.core.findings import Measure
-from kinegrade.evaluation.levels import ordered_levels, with_visits
 from kinegrade.stats.intervals import Estimate
-from kinegrade.stats.paired import MeasurementError, holm, mean_change, measurement_error
+from kinegrade.stats.paired import MeasurementError
 
 SIGNIFICANCE = 0.05
 
@@ -44,6 +40,13 @@ class Change:
         if len(self.subjects) < 2:
             return "too few subjects"
         return self.direction(self.estimate.value) if self.is_clear else "no clear change"
+
+    @property
+    def decimals(self) -> int:
+        """Enough to tell the interval's ends apart: a mean is finer than one recording's value."""
+        width = self.estimate.high - self.estimate.low
+        needed = math.ceil(math.log10(4 / width)) if width > 0 else 1
+        return max(self.measure.decimals, needed)
 
     def direction(self, change: float) -> str:
         if self.measure.better is None:

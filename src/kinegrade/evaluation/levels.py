@@ -13,7 +13,7 @@ BASELINE_WORDS = {
     "medication": ("off", "unmedicated", "no", "false", "pre", "before", "baseline"),
     "visit": ("baseline", "bl", "pre", "preop", "before", "first", "initial"),
 }
-NUMBER = re.compile(r"(^-?\d+(?:[.,]\d+)?|\d+(?:[.,]\d+)?)")
+NUMBER = re.compile(r"((?:^-)?\d+(?:[.,]\d\d?)?)")
 DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ T].*)?")
 
 
@@ -32,7 +32,7 @@ def with_visits(table: pd.DataFrame, by: str) -> pd.DataFrame:
         return table
     column = "visit" if len(visits) else "date"
     ranks = _date_ranks(table[column], table["subject"])
-    return table.assign(visit=ranks.map("{:.0f}".format, na_action="ignore").fillna("").astype(str))
+    return table.assign(visit=ranks.astype("Int64").astype(str).fillna(""))
 
 
 def ordered_levels(table: pd.DataFrame, by: str, baseline: str | None) -> list[str]:
@@ -44,8 +44,9 @@ def ordered_levels(table: pd.DataFrame, by: str, baseline: str | None) -> list[s
             f"Comparing by {by} needs at least two values of {by}, and the results have {found}. "
             f"Add the column, name it with --column {by}=YOURS, or give a --cohort that has it."
         )
-    patterns = {NUMBER.sub("#", label_key(level)) for level in levels}
-    is_series = len(patterns) == 1 or (by == "visit" and max(map(len, levels)) == 1)
+    patterns = {NUMBER.sub("\0", label_key(level)) for level in levels}
+    is_numbered = len(patterns) == 1 and min(patterns).count("\0") == 1  # V1, V2; but not 03/2025, 01/2026
+    is_series = is_numbered or (by == "visit" and max(map(len, levels)) == 1)
     firsts = (
         [levels[0]] if is_series and (by == "visit" or levels == ["0", "1"]) else _named_first(levels, by)
     )
@@ -102,6 +103,4 @@ def _date_ranks(dates: pd.Series, subjects: pd.Series) -> pd.Series:
         )
     else:
         return ranks[0].reindex(dates.index)
-    raise UsageError(
-        f"Row {row}: {dates.name} {shown(given[row])} {problem}. Write dates as 2026-01-31, or number the visits."
-    )
+    raise UsageError(f"Row {row}: {dates.name} {shown(given[row])} {problem}. Write dates as 2026-01-31.")

@@ -102,7 +102,9 @@ def _changes(
         counts = pairs.pop("size_x").to_numpy(), pairs.pop("size_y").to_numpy()
         pairs = pairs.rename(columns={"mean_x": "before", "mean_y": "after"})
         pairs["change"] = (pairs["after"] - pairs["before"]).round(DIGITS)
-        pairs["beyond_error"] = error.is_exceeded(pairs["change"].to_numpy(), *counts) if error else np.nan
+        pairs["beyond_error"] = (
+            error.is_exceeded(pairs["change"].to_numpy(), *counts) * 1.0 if error else np.nan
+        )
         subjects = pairs.groupby("subject")[["before", "after", "change"]].mean()
         subjects["change"] = subjects["change"].round(DIGITS)
         mean = mean_change(subjects["change"].to_numpy())
@@ -159,10 +161,10 @@ def _notes(
     for exam, rows in usable.groupby("exam"):
         if "grade" in rows and len(models := rows["model"][rows["grade"].notna()].unique()) > 1:
             names = "; ".join(model or "one with no name" for model in models)
-            yield f"The grades come from several models ({names}). A grade is paired only with the same model's."
+            yield f"The grades come from several models ({names}). Each is compared only with itself."
         compared = {change.measure.name for change in changes if change.exam == exam}
         given = [each.name for each in measures[exam] if rows[each.name].notna().any()]
         if lone := [name for name in given if name not in compared]:
-            yield f"No pair has both values of {', '.join(lone)}."
+            yield f"No pair{f' of the exam {exam}' * bool(exam)} has both values of {', '.join(lone)}."
         if exam == "tapping" and (unnamed := (rows["side"] == "").sum()):
-            yield f"{unnamed} rows do not say which hand tapped, so their pairs may mix hands. Fill in `side`."
+            yield f"{unnamed} rows do not say which hand tapped, so pairs may mix hands. Fill in `side`."
