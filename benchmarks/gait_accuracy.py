@@ -23,7 +23,9 @@ from kinegrade.signals.series import smooth
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from gait.recordings import CONVERSIONS, event_scores, frontal_walks, side_walk
-from gait.walker import HEIGHT_M, Walker, film, mirrored, outcome
+from gait.walker import mirrored, outcome
+
+from kinegrade.simulation.walker import HEIGHT_M, Walker, film
 
 CADENCE, SPEED = "cadence_steps_per_min", "speed_legs_per_s"
 KINDS = ("heel_strike", "toe_off")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gait.walker import Walker, columns, film, outcome
+from gait.walker import columns, outcome
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -14,6 +14,7 @@ from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import COCO17, MEDIAPIPE_HAND, skeleton_of
 from kinegrade.exams.exam import Given
 from kinegrade.exams.gait import GAIT
+from kinegrade.simulation.walker import Walker, film
 
 
 def track(name, walker, delay_s=0.0, distance_m=7.0):

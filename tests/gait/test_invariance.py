@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gait.walker import Walker, columns, film, given_measures, mirrored, outcome
+from gait.walker import columns, given_measures, mirrored, outcome
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 from kinegrade.signals.zigzag import zigzag
+from kinegrade.simulation.walker import Walker, film
 
 COUNTS = ("step_count", "halt_count")
 RATES = ("cadence_steps_per_min", "speed_legs_per_s", "stance_pct")

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gait.walker import HEIGHT_M, LEG_M, Walker, columns, film, given_measures, outcome
+from gait.walker import columns, given_measures, outcome
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 from kinegrade.core.skeleton import SKELETONS
 from kinegrade.exams.gait import GAIT
+from kinegrade.simulation.walker import HEIGHT_M, LEG_M, Walker, film
 
 LENGTHS = ("step_length_m", "speed_m_per_s", "step_length_legs", "arm_swing_legs", "trunk_lean_deg")
 VIEWS = {

@@ -53,7 +53,7 @@ def walk(signs: Signs, patient: Patient, site: Site, random: np.random.Generator
     there, back = walker.step_s * random.lognormal(0, spread, (2, STEPS_EACH_WAY))
     turn_steps = round(_between(signs["turn"], (3, 3, 7, 8)))
     walker.walk(STEPS_EACH_WAY, there).turn(turn_steps * walker.step_s, turn_steps).walk(STEPS_EACH_WAY, back)
-    motion = walker.motion(site.fps, site.angle_deg + 180 * random.integers(2))
+    motion = walker.motion(site.fps, site.angle_deg + 180 * random.integers(2), elbows=True)
     motion = replace(motion, positions=motion.positions * patient.height_m / HEIGHT_M)
     return film(motion, site.distance_m, site.noise_px, seed=int(random.integers(2**32)))
 

@@ -76,7 +76,7 @@ class Walker:
     def events(self, kind: str) -> list[tuple[Side, float]]:
         return [(SIDES[foot], on if kind == "heel_strike" else off) for foot, off, on, _ in self.footfalls]
 
-    def motion(self, fps: float = 30, heading_deg: float = 0) -> Motion:
+    def motion(self, fps: float = 30, heading_deg: float = 0, elbows: bool = False) -> Motion:
         """Metric 3D on camera axes, centred on the middle of the path."""
         times_s = np.arange(0, self.now_s + 0.5, 1 / RATE_HZ)
         yaw = np.interp(times_s, *np.transpose(self.yaws))
@@ -111,9 +111,10 @@ class Walker:
                 "heel": ankle - 0.05 * front - 0.05 * UP,
                 "toe": ankle + 0.17 * front - 0.05 * UP,
                 "shoulder": shoulder,
-                "elbow": (shoulder + wrist) / 2 - 0.04 * front,
                 "wrist": wrist,
             }
+            if elbows:  # no measure needs them, but a drawing's arms do
+                joints["elbow"] = (shoulder + wrist) / 2 - 0.04 * front
             points |= {f"{name}_{joint}": path for joint, path in joints.items()}
         skeleton = skeleton_of(points)
         positions = np.stack([points[name] for name in skeleton.points], axis=1)

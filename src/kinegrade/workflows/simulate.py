@@ -70,7 +70,7 @@ def simulate(
         write_keypoints([motion], folder / path)
         rows.append({**row, "path": path})
         progress(len(rows) / (subjects * (2 * visits + 1)))
-    table, names = pd.DataFrame(rows), [f"sim-rater-{number + 1}" for number in range(raters)]
+    table, names = pd.DataFrame(rows), [f"simulated-rater-{number + 1}" for number in range(raters)]
     confusions = cohort.rater_confusions(raters, for_raters)
     tables = {
         COHORT: table,
@@ -86,7 +86,8 @@ def simulate(
         SITES: pd.DataFrame(places).rename(columns={"name": "site"}),
     }
     for name, each in tables.items():
-        write_table(each.assign(simulated="yes"), folder / name)
+        # In a ratings table one more column could be an item, so there the raters' names are the mark.
+        write_table(each if name == RATINGS else each.assign(simulated="yes"), folder / name)
     about = ABOUT.format(
         options=" ".join(
             f"--{name} {value}" for name, value in {"exam": exam, **counts, "seed": seed}.items()
