@@ -6,6 +6,7 @@ With a `grade` column, a row is one rating. Without one, each column of grades i
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from string import digits
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from kinegrade.core.errors import UsageError
-from kinegrade.io.cells import is_blank, plain_name, shown
+from kinegrade.io.cells import is_blank, parse_number, plain_name, shown
 from kinegrade.io.grades import Coding
 
 KEYS = ("recording", "rater", "item", "condition")
@@ -30,7 +31,7 @@ _NOT_GRADES = re.compile(
     r"|(total|sum|mean|average|avg|median|mode|majority|consensus|final|truth)(_grade|_score)?"
 )
 _LIKE_AN_ITEM = re.compile(r"(q|question|item)_?\d.*")
-_RATER = "rater|grader|reader|reviewer|judge|expert|clinician|neurologist|annotator|worker|(^|_)dr_"
+_RATER = "rater|grader|reader|reviewer|judge|expert|clinician|neurologist|annotator|worker"
 _LIKE_A_RATER = re.compile(_RATER)
 _WHO_RATED = re.compile(rf"({_RATER})_?(id|name|initials)?")
 _NAME_THE_RATERS = (
@@ -52,7 +53,7 @@ def recordings(path: Path, table: pd.DataFrame, coding: Coding) -> pd.Series:
     if _is_redcap(table) and first.name not in (*KEYS, "grade"):
         return table.pop(first.name)
     is_bare = not {"grade", *KEYS} & set(table) and not _NOT_GRADES.fullmatch(first.name)
-    if is_bare and not first.is_unique and _share_on_scale(first, coding) > 0.5:
+    if is_bare and not first.is_unique and _share_like_grades(first, coding) > 0.5:
         return ("row " + table.index.to_series().astype(str)).astype("category")
     raise UsageError(
         f"{path} has no recording column. It has {listed(table)}. "
@@ -89,7 +90,7 @@ def grade_columns(path: Path, table: pd.DataFrame, coding: Coding, chosen: Seque
 
 def _found(path: Path, table: pd.DataFrame, coding: Coding, others: list[str]) -> list[str]:
     shares = {
-        name: _share_on_scale(table[name], coding)
+        name: _share_like_grades(table[name], coding)
         for name in others
         if not _NOT_GRADES.fullmatch(name) and "___" not in table.attrs["typed"][name]  # REDCap's checkboxes
     }
@@ -107,32 +108,37 @@ def _found(path: Path, table: pd.DataFrame, coding: Coding, others: list[str]) -
         raise UsageError(
             f"{path} has no rater column. If it is {shown(who[0])}, add --column rater={who[0]}."
         )
-    # A REDCap export may hold a whole study's fields, and many of them are small whole numbers.
-    raters = list(filter(_LIKE_A_RATER.search, names)) if _is_redcap(table) else []
-    if not raters and (not _is_redcap(table) or len(names) == len(shares)):
-        raters = names
-    if not raters or any(map(_LIKE_AN_ITEM.fullmatch, raters)):
+    unlike = [name for name in names if not _LIKE_A_RATER.search(name)]
+    if _is_redcap(table):  # it may hold a whole study's fields, and many of them are small whole numbers
+        doubtful = unlike if unlike != list(shares) else []
+    else:  # beside rater1 and rater2, `stage` is hardly a third
+        numbered = any(name[-1].isdigit() for name in names if name not in unlike)
+        doubtful = [name for name in unlike if numbered and not name[-1].isdigit()]
+    if doubtful := doubtful or list(filter(_LIKE_AN_ITEM.fullmatch, names)):
         raise UsageError(
-            f"{path} has no rater column, and its columns {listed(names)} do not look like raters. "
-            f"{_NAME_THE_RATERS}"
+            f"{path} has no rater column, and these may not be raters: {listed(doubtful)}. {_NAME_THE_RATERS}"
         )
-    return raters
+    return names
 
 
 def _is_redcap(table: pd.DataFrame) -> bool:
     return any(map(_REDCAP.fullmatch, table.attrs["typed"]))
 
 
-def _share_on_scale(cells: pd.Series, coding: Coding) -> float:
-    """Of the cells that are filled in. Codes for "not scored" count as on the scale."""
+def _share_like_grades(cells: pd.Series, coding: Coding) -> float:
+    """Of the cells that are filled in."""
     counts = np.bincount(cells.cat.codes, minlength=len(cells.cat.categories))
-    known = filled = 0
-    for text, count in zip(cells.cat.categories, counts.tolist(), strict=True):
-        if not is_blank(text):
-            filled += count
-            try:
-                coding.parse(text)
-            except UsageError:
-                continue
-            known += count
-    return known / max(filled, 1)
+    filled = {
+        text: n for text, n in zip(cells.cat.categories, counts.tolist(), strict=True) if not is_blank(text)
+    }
+    return sum(n for text, n in filled.items() if _like_a_grade(text, coding)) / max(sum(filled.values()), 1)
+
+
+def _like_a_grade(text: str, coding: Coding) -> bool:
+    """A grade, a code for "not scored", or a number between grades, which is reported rather than dropped."""
+    with suppress(UsageError):
+        coding.parse(text)
+        return True
+    with suppress(UsageError):
+        return coding.scale.grades[0] <= parse_number(text) <= coding.scale.grades[-1]
+    return False

@@ -1,6 +1,6 @@
 """Consensus by models in which each rater has a confusion matrix, and the true grades are hidden.
 
-`dawid_skene` leaves every entry free (Dawid and Skene 1979). `ordinal` gives a rater two numbers for each
+`dawid_skene` leaves every entry free. `ordinal` gives a rater two numbers for each
 threshold of the scale, and holds them near those of the other raters, so it needs far fewer ratings.
 """
 

@@ -64,5 +64,5 @@ def consensus(
         report, recordings = output.with_suffix(".html"), answers.table["recording"]
         unscored = len(recordings.cat.categories) - recordings.nunique()
         write_agreement(verdicts, agreements, source.name, unscored, seed, report)
-        write_table(table.convert_dtypes(convert_string=False), output)  # so that a grade reads 2, not 2.0
+        write_table(table.convert_dtypes(), output)  # so that a grade reads 2, not 2.0
     return Consensus(table, method, tuple(agreements), report)
