@@ -7,11 +7,15 @@ import pytest
 from sklearn.base import clone
 
 from kinegrade.core.scale import UPDRS, Scale
-from kinegrade.learn.decisions import median_grades
+from kinegrade.learn.decisions import Decision
 from kinegrade.learn.registry import METHODS
 
 # From each recording's severity to samples of each kind. A method with a new need adds a line.
 SAMPLES = {"measures": lambda severity, random: np.c_[severity, random.normal(size=(len(severity), 2))]}
+
+
+def median_grades(probabilities, scale):
+    return Decision("median", (), 0)(probabilities, scale).grades
 
 
 @pytest.fixture(params=METHODS)
@@ -72,10 +76,19 @@ def test_settings_and_arrays_restore_it(method):
     np.testing.assert_array_equal(restored.predict_proba(training[0]), method.predict_proba(training[0]))
 
 
-def test_an_explanation_has_an_entry_for_each_recording(method):
-    training = cohort(method)
-    explanation = method.fit(*training).explain(training[0])
-    assert explanation is None or len(explanation) == 120
+def test_held_out_probabilities_come_with_the_same_fit(method):
+    samples, grades, *_ = training = cohort(method)
+    held_out = method.fit_held_out(*training)
+    np.testing.assert_allclose(held_out.sum(axis=1), 1)
+    assert np.abs(median_grades(held_out, UPDRS) - grades).mean() < 0.35
+    np.testing.assert_array_equal(
+        method.predict_proba(samples), clone(method).fit(*training).predict_proba(samples)
+    )
+
+
+def test_a_fold_with_one_grade_gives_that_grade(method):
+    training = cohort(method, (2,))
+    assert (method.fit(*training).predict_proba(training[0])[:, 2] == 1).all()
 
 
 def test_an_unknown_setting_is_an_error(method):

@@ -1,4 +1,5 @@
 import html
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -6,10 +7,12 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from report.samples import EXAM, figure, measured, refused
+from report.samples import EXAM, GRADE, figure, measured, refused
 
+from kinegrade.core.dataset import Input
 from kinegrade.core.errors import KinegradeError, Refusal
 from kinegrade.core.findings import Bout, Check, Measure
+from kinegrade.core.grade import Influence
 from kinegrade.learn.model import Card
 from kinegrade.report.index import write_index
 from kinegrade.report.recording import write_report
@@ -46,6 +49,17 @@ def test_the_grade_comes_first_and_the_rest_in_order(page):
     places = [text.index(phrase) for phrase in expected]
     assert places == sorted(places)
     assert text.count("medical device") == 1
+
+
+def test_the_measures_that_moved_the_grade_are_named_with_their_direction(page):
+    influences = (
+        Influence(Input("rate_hz", "rate <b>", "Hz"), 1.04, 0.052, math.log(12)),
+        Influence(Input("reach_m", "reach", "m"), -250.4, 2, -math.log(1.5)),
+    )
+    text = words(page(measured(grade=replace(GRADE, influences=influences))))
+    assert "Rate <b> 1.04 Hz (median 0.052) worse \N{MULTIPLICATION SIGN}12.0" in text
+    assert "Reach \N{MINUS SIGN}250 m (median 2.00) better \N{MULTIPLICATION SIGN}1.50" in text
+    assert "moved the grade" not in words(page(measured()))
 
 
 def test_the_card_says_whether_a_model_is_experimental(page):

@@ -25,7 +25,7 @@ def train(
         str,
         Option(
             metavar="NAME[:SETTINGS]",
-            help="auto, svm or ordinal-logistic, with any settings, as in ordinal-logistic:penalty=1,stepwise.",
+            help="auto, blend, svm or ordinal-logistic. Settings follow a colon: svm:cost=3,gamma=0.1.",
         ),
     ] = "auto",
     decide: Annotated[

@@ -10,11 +10,12 @@ from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.dataset import Input
 from kinegrade.core.errors import Refusal
 from kinegrade.learn.influence import Predict, changes
+from kinegrade.learn.scaling import Scaling, unexplained
 
 KEY_INPUTS = 5  # cautions look at these only: among many, some measure is always out of range
-# The share of a model's weight that a recording may lack: always the first, and up to the second as far as
-# one training recording in twenty did.
-MAY_LACK, MAY_LACK_AT_MOST = 0.2, 0.5
+# Shares of a model's importance that may be lost with missing measures, after the others have told what they
+# can: without a caution, without a refusal, and without one where a training recording lost as much.
+UNNOTICED, MAY_LOSE, MAY_LOSE_AT_MOST = 0.05, 0.2, 0.5
 NAMES_SHOWN = 6
 
 
@@ -36,7 +37,8 @@ class Extent:
     typical: Floats
     high: Floats
     importance: Floats  # shares of 1
-    may_lack: Floats  # a share of the importance
+    loadings: Floats  # how the measures go together
+    may_lose: Floats  # a share of the importance
     key: Ints  # the most important inputs
     centre: Floats  # of their transformed values
     whitening: Floats  # scaled so that the most unusual training recording lies at distance 1
@@ -48,25 +50,32 @@ class Extent:
             len(low), 1e-9
         )
         importance = swing / swing.sum()
-        may_lack = np.percentile(np.isnan(values) @ importance, 95).clip(MAY_LACK, MAY_LACK_AT_MOST)
+        loadings = Scaling.ranked(values).loadings
+        lost = unexplained(loadings, ~np.isnan(values)) @ importance
+        may_lose = lost.max().clip(MAY_LOSE, MAY_LOSE_AT_MOST)
         key = np.sort(np.argsort(-importance, stable=True)[:KEY_INPUTS])
         samples = transformed(inputs, values)[:, key]
         centre = np.nanmean(samples, axis=0)
         centred = np.nan_to_num(samples - centre)
         whitening = np.linalg.pinv(np.linalg.qr(centred, mode="r"))  # gives Mahalanobis distances
         farthest = np.linalg.norm(centred @ whitening, axis=1).max()
-        return cls(low, typical, high, importance, may_lack, key, centre, whitening / (farthest or 1))
+        return cls(
+            low, typical, high, importance, loadings, may_lose, key, centre, whitening / (farthest or 1)
+        )
 
     def check(self, inputs: Sequence[Input], values: Floats) -> list[str]:
         """The cautions for one recording. Raises a `Refusal` if it lacks the measures that matter."""
         lacking = [i for i in np.argsort(-self.importance, stable=True).tolist() if np.isnan(values[i])]
         names = listed([inputs[i].name for i in lacking])
-        if self.importance[lacking].sum() > self.may_lack + 1e-9:
+        lost = unexplained(self.loadings, ~np.isnan(values[None]))[0] @ self.importance if lacking else 0
+        if lost > self.may_lose + 1e-9:
             raise Refusal(
                 f"The model relies on measures that this recording does not give: {names}.",
                 "Supply them or record again, or have a clinician grade it.",
             )
-        estimated = [f"The model estimated what this recording does not give: {names}."] * bool(lacking)
+        estimated = [f"The model estimated what this recording does not give: {names}."] * bool(
+            lost > UNNOTICED
+        )
         return self._unusual(inputs, values) + estimated
 
     def _unusual(self, inputs: Sequence[Input], values: Floats) -> list[str]:
@@ -87,4 +96,4 @@ class Extent:
 
 
 def _amount(value: float, unit: str) -> str:
-    return f"{value:.3g} {unit}".strip()
+    return f"{value:.3g} {unit}".replace(" °", "°").strip()

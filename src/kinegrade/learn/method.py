@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.scale import Scale
-from kinegrade.stats.splits import subject_folds
+from kinegrade.stats.splits import Fold, subject_folds
 
 # One entry a recording, indexable by rows: a (recordings, measures) matrix, or an array of objects.
 Samples = NDArray[Any]
@@ -52,11 +52,14 @@ class Method(ABC):
         self.fit(samples, grades, subjects, ratings)
         subjects = np.asarray(subjects)
         probabilities = np.empty((len(grades), len(self.scale.grades)))
-        for train, test in subject_folds(subjects, grades, INNER_FOLDS, self.seed):
+        for train, test in self.inner_folds(subjects, grades):
             their_ratings = None if ratings is None else ratings[train]
             copy = replace(self).fit(samples[train], grades[train], subjects[train], their_ratings)
             probabilities[test] = copy.predict_proba(samples[test])
         return probabilities
+
+    def inner_folds(self, subjects: ArrayLike, grades: Ints) -> list[Fold]:
+        return subject_folds(subjects, grades, INNER_FOLDS, self.seed)
 
     @abstractmethod
     def describe(self, names: list[str]) -> str:

@@ -39,7 +39,7 @@ class Card:
 
     def __str__(self) -> str:
         figures = (f"  {label}: {figure}" for label, figure in self.validation.items())
-        return "\n".join([self.method, f"Trained on: {self.population}", *figures, *self.limits])
+        return "\n".join([self.title, self.method, f"Trained on: {self.population}", *figures, *self.limits])
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,12 +119,12 @@ class Model:
                 outcomes.append(refusal)
         return outcomes
 
-    def save(self, path: Path) -> None:
-        write_model_file(self._contents(), path)
+    def save(self, path: str | Path) -> None:
+        write_model_file(self._contents(), Path(path))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        contents = read_model_file(path)
+    def load(cls, path: str | Path) -> Self:
+        contents = read_model_file(path := Path(path))
         try:
             about = _with_tuples(contents.about)
             if about["method"] not in METHODS:
@@ -142,7 +142,7 @@ class Model:
                 Extent(**contents.arrays["extent"]),
                 about["covariates"],
             )
-        except (AttributeError, KeyError, TypeError) as error:
+        except (AttributeError, LookupError, TypeError) as error:
             raise damaged(path) from error
 
     def _values(self, dataset: Dataset) -> Floats:

@@ -31,6 +31,8 @@ class Recipe:
         _check_choice("method", name, METHODS)
         _check_choice("decision rule", self.decide, RULES)
         _check_choice("kind of targets", self.targets, TARGETS)
+        if self.seed < 0:
+            raise UsageError(f"The seed is {self.seed}. Give 0 or more.")
         pairs = (each.partition("=") for each in typed.split(",") if each.strip())
         given = {key.strip().replace("-", "_"): value for key, _, value in pairs} | dict(self.settings)
         defaults, types = METHODS[name](UPDRS).get_params(), get_type_hints(METHODS[name])

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from kinegrade.core.arrays import Floats
+from kinegrade.core.arrays import Bools, Floats
 
 RANK_SHARES = np.linspace(0.01, 0.99, 25)
 COMPONENTS = 12  # of the correlations between measures, kept for estimating missing ones
@@ -22,7 +22,7 @@ class Scaling:
     loadings: Floats  # (measures, components)
 
     @classmethod
-    def clipped(cls, values: Floats, percent: float) -> Self:
+    def clipped(cls, values: Floats, percent: float = 1.0) -> Self:
         """Z-scores, after clipping that share of the training values at each end."""
         knots = _quantiles(values, np.array([percent / 100, 1 - percent / 100]))
         # Clipping would erase a measure that is rarely off its usual value, such as a count of halts.
@@ -55,15 +55,25 @@ class Scaling:
         z = self._mapped(values)
         rows = np.isnan(z).any(axis=1)
         known, loadings = ~np.isnan(z[rows]), self.loadings
-        gram = np.tensordot(known, loadings[:, :, None] * loadings[:, None], 1)
-        gram += UNSHARED_VARIANCE * np.eye(loadings.shape[1])
-        components = np.linalg.solve(gram, (np.nan_to_num(z[rows]) @ loadings)[..., None])[..., 0]
+        evidence = np.nan_to_num(z[rows]) @ loadings
+        components = np.linalg.solve(_gram(loadings, known), evidence[..., None])[..., 0]
         z[rows] = np.where(known, z[rows], components @ loadings.T)
         return z
 
     def _mapped(self, values: Floats) -> Floats:
         z = np.column_stack(list(map(np.interp, values.T, self.knots.T, self.levels.T)))
         return np.where(np.isfinite(values), z, np.nan)
+
+
+def unexplained(loadings: Floats, known: Bools) -> Floats:
+    """(recordings, measures): the share of each missing measure's variance that the known ones leave open."""
+    told = np.eye(loadings.shape[1]) - UNSHARED_VARIANCE * np.linalg.inv(_gram(loadings, known))
+    return ~known * (1 - np.tensordot(told, loadings[:, :, None] * loadings[:, None], ([1, 2], [1, 2])))
+
+
+def _gram(loadings: Floats, known: Bools) -> Floats:
+    products = loadings[:, :, None] * loadings[:, None]
+    return np.tensordot(known, products, 1) + UNSHARED_VARIANCE * np.eye(loadings.shape[1])
 
 
 def _quantiles(values: Floats, shares: Floats) -> Floats:

@@ -48,7 +48,7 @@ def stepwise_path(z: Floats, counts: Floats, penalty: float, terms: Ints) -> lis
         path.append(best)
 
 
-def _rough_deviances(whole: Likelihood, here: Step, neighbours: Bools) -> list[float]:
+def _rough_deviances(whole: Likelihood, here: Step, neighbours: Bools) -> list[Floats]:
     """Up to a constant, by the loss's quadratic approximation: score tests to add, Wald tests to remove."""
     gradient, hessian = whole.derivatives(here.parameters)
     pull = hessian @ here.parameters - gradient

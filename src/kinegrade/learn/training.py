@@ -31,9 +31,7 @@ def fit_model(dataset: Dataset, recipe: Recipe) -> Model:
     offered = np.array([not (dataset.exam and each.name in ABOUT_THE_RECORDING) for each in dataset.inputs])
     usable = _is_usable(values)
     if not (columns := np.flatnonzero(offered & usable).tolist()):
-        raise UsageError(
-            "Every predictor is constant or nearly empty, so there is nothing to learn. Add one."
-        )
+        raise UsageError("Every predictor is constant or nearly empty, so nothing can be learned. Add one.")
     unused = [each.name for each in compress(dataset.inputs, offered & ~usable)]
     inputs, values = tuple(dataset.inputs[column] for column in columns), values[:, columns]
     method = METHODS[recipe.method](dataset.scale, recipe.seed, **recipe.settings)

@@ -39,7 +39,7 @@ def predict(
     Raises `UsageError` if the call or a table is wrong.
     """
     model_files = [] if isinstance(model, Model) else [Path(model)]
-    model = model if isinstance(model, Model) else Model.load(Path(model))
+    model = model if isinstance(model, Model) else Model.load(model)
     sources = Sources(
         exam=exam or (None if features else model.exam),
         features=features,

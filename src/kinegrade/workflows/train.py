@@ -63,7 +63,7 @@ def train(
     covariates = tuple(each.name for each in model.inputs if each.name.partition("=")[0] in named)
     model = replace(model, covariates=covariates)
     if output:
-        model.save(Path(output))
+        model.save(output)
     return model
 
 
