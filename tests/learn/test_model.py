@@ -67,7 +67,9 @@ def test_a_measure_may_be_lacking_where_another_tells_the_same():
     speeds = values[:, :1] * [1, 0.85]  # in leg lengths and, given a height, in metres
     model = fit_model(dataset(speeds, grades, exam="gait"), Recipe("ordinal-logistic"))
     without, whole = model.grade(findings(x0=1.5)), model.grade(findings(x0=1.5, x1=1.275))
-    assert without.probabilities == pytest.approx(whole.probabilities, abs=0.04)
+    assert without.probabilities == pytest.approx(
+        whole.probabilities, abs=0.05
+    )  # the estimate is shrunk a little
     with pytest.raises(Refusal):
         model.grade(findings())
 

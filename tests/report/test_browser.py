@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 from conftest import unavailable
 from playwright.sync_api import expect, sync_playwright
-from report.samples import EXAM, figure, measured, refused
+from report.samples import EXAM, GRADE, figure, measured, refused
 
+from kinegrade.core.dataset import Input
 from kinegrade.core.findings import Bout
+from kinegrade.core.grade import Influence
 from kinegrade.core.skeleton import Skeleton
 from kinegrade.report.index import write_index
 from kinegrade.report.recording import write_report
@@ -184,3 +186,14 @@ def test_index_links_open_after_the_folder_moves(visit, tmp_path):
         page.get_by_role("link", name=name).click()
         expect(page.locator("h1")).to_have_text(name)
         page.go_back()
+
+
+def test_influences_fit_a_phone_and_their_bars_are_to_scale(visit, tmp_path):
+    influences = tuple(Influence(Input(HOSTILE, HOSTILE * 2), 1, 0, push) for push in (2.0, -1.0))
+    write_report(
+        [measured(grade=replace(GRADE, influences=influences))], EXAM, None, tmp_path / "report.html"
+    )
+    page = visit(tmp_path / "report.html", viewport={"width": 360, "height": 700})
+    longer, shorter = (bar.bounding_box()["width"] for bar in page.locator(".influences rect").all())
+    assert longer == pytest.approx(2 * shorter, abs=2) and longer > 30
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
