@@ -24,7 +24,7 @@ class Detector:
         self, file_name: str, input_px: int, black: float, anchors_by_stride: Mapping[int, int]
     ) -> None:
         """`black` is the input value of a black pixel; white is 1."""
-        self._network = Network(file_name, ["Identity", "Identity_1"])
+        self._network = Network(file_name)
         self._input_px = input_px
         self._black = black
         cells = {stride: np.arange(stride / 2, input_px, stride) for stride in anchors_by_stride}
