@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from report.test_browser import HOSTILE, browser, visit  # noqa: F401 - two fixtures
+from conftest import HOSTILE
 from scipy import stats
 from typer.testing import CliRunner
 
@@ -215,7 +215,7 @@ def test_the_command_prints_json_and_writes_the_tables(tmp_path):
         kinegrade.compare(tmp_path / "changes.csv", "medication", output=tmp_path)
 
 
-def test_the_page_fits_a_phone_and_names_stay_text(compare, visit, tmp_path):  # noqa: F811
+def test_the_page_fits_a_phone_and_names_stay_text(compare, visit, tmp_path):
     table = off_and_on(speed_m_per_s=1).astype({"subject": str}).replace({"0": HOSTILE, "on": HOSTILE})
     extra = pd.DataFrame({"subject": ["1", "<b>"], "medication": "off", "speed_m_per_s": 2})
     extra = extra.assign(status=["ok", "refused"], reason=["", "Cannot read /home/Ann Lee/walk.mp4."])

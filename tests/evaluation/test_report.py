@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from conftest import HOSTILE
 from evaluation.cohorts import tables, written
-from report.test_browser import HOSTILE, browser, visit  # noqa: F401 - fixtures
 
 import kinegrade
 
@@ -20,7 +20,7 @@ def evaluations(tmp_path_factory):
 
 
 @pytest.fixture
-def open_report(visit, evaluations):  # noqa: F811
+def open_report(visit, evaluations):
     return lambda **options: visit(evaluations[0].report, **options)
 
 

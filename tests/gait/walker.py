@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from kinegrade.exams.exam import Given
 from kinegrade.exams.gait import GAIT
-from kinegrade.simulation.walker import Walker, film  # noqa: F401 - tests/learn takes them from here
 
 
 def mirrored(motion):

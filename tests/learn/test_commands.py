@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from gait.walker import Walker, film
 from learn.cohorts import proportional
 from workflows.command import run
 
 import kinegrade
 from kinegrade import UsageError
 from kinegrade.io.keypoints import write_keypoints
+from kinegrade.simulation.walker import Walker, film
 
 
 @pytest.fixture

@@ -182,13 +182,6 @@ def test_a_rare_event_survives_clipping():
         assert scaling(halts).std() == pytest.approx(1)
 
 
-def test_the_length_of_a_recording_is_no_predictor_unless_a_table_offers_it():
-    values, grades = proportional()
-    cohort = dataset(values, grades, ["step_count", "speed"], exam="gait")
-    assert [each.name for each in fit_model(cohort, Recipe()).inputs] == ["speed"]
-    assert len(fit_model(replace(cohort, exam=None), Recipe()).inputs) == 2
-
-
 @pytest.mark.parametrize(("frontal", "views"), [(2, ("side",)), (30, ("frontal", "side"))])
 def test_a_stray_view_is_not_a_view_that_the_model_knows(frontal, views):
     view = np.where(np.arange(100) < frontal, "frontal", "side")

@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import HOSTILE
 from playwright.sync_api import expect
 from raters.made import blurred, drawn, rows_of
-from report.test_browser import HOSTILE, browser, visit  # noqa: F401
 
 import kinegrade
 
@@ -69,7 +69,7 @@ def test_the_library_needs_no_output(source):
     assert list(source.parent.iterdir()) == [source]
 
 
-def test_the_report_shows_every_part(source, visit):  # noqa: F811
+def test_the_report_shows_every_part(source, visit):
     result = kinegrade.consensus(source, "house-brackmann", missing="9", output=source.with_name("out.csv"))
     page = visit(result.report)
 
@@ -85,7 +85,7 @@ def test_the_report_shows_every_part(source, visit):  # noqa: F811
     assert first_row("Raters by recordings, part 1").all_inner_texts() == ["x", "I", "I", "IV"]
 
 
-def test_names_stay_text_and_the_page_fits_a_phone(tmp_path, visit):  # noqa: F811
+def test_names_stay_text_and_the_page_fits_a_phone(tmp_path, visit):
     table = pd.MultiIndex.from_product(
         [[HOSTILE, "b"]] * 4, names=["recording", "rater", "item", "condition"]
     )

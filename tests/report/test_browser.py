@@ -1,15 +1,14 @@
 """The pages in a real browser. Every test also fails on a console error or a request for anything else."""
 
 import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from conftest import unavailable
-from playwright.sync_api import expect, sync_playwright
+from conftest import HOSTILE
+from playwright.sync_api import expect
 from report.samples import EXAM, GRADE, figure, measured, refused
 
 from kinegrade.core.dataset import Input
@@ -19,7 +18,6 @@ from kinegrade.core.skeleton import Skeleton
 from kinegrade.report.index import write_index
 from kinegrade.report.recording import write_report
 
-HOSTILE = '</script><img src=x onerror="document.title=1">\'{{ 7*7 }}&amp;<!--é'
 # Where the picked skeleton's left side is painted, as shares of the canvas: left, right, top and bottom.
 BLUE_BOX = """canvas => {
   const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
@@ -34,33 +32,6 @@ BLUE_BOX = """canvas => {
   }
   return xs.length ? [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)] : null;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        unavailable("The report's tests need chromium on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser):
-    faults, pages = [], []
-
-    def open_page(path, **options):
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert not faults
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ import pytest
 from av.video.reformatter import ColorRange, Colorspace, ColorTrc
 from hypothesis import given
 from hypothesis import strategies as st
+from video.films import QUADRANTS, film, noise, quadrants, silence
 
 from kinegrade.core.errors import Refusal
 from kinegrade.io import video
 from kinegrade.io.frame import Frame
 from kinegrade.io.video import Video
 from kinegrade.io.video_writer import write_video
-from video.films import QUADRANTS, film, noise, quadrants, silence
 
 
 def first(path):

@@ -5,9 +5,9 @@ import json
 import cv2
 import numpy as np
 import pytest
+from video.films import film, pictures_of
 
 import kinegrade
-from video.films import film, pictures_of
 
 
 def labels(data, name):

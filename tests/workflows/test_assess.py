@@ -9,13 +9,13 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
+from video.films import film, noise, silence
+from workflows.command import run
 
 import kinegrade
 from kinegrade import UsageError
 from kinegrade.workflows import assessor
 from kinegrade.workflows.demo import TAPPING_KEYPOINTS
-from video.films import film, noise, silence
-from workflows.command import run
 
 
 def sample(path):
@@ -24,7 +24,9 @@ def sample(path):
 
 
 def test_the_json_line_has_the_fixed_keys(tmp_path):
-    done = run("assess", sample(tmp_path / "p 1.é.csv.gz"), "--exam", "Tapping", "-o", tmp_path / "out", "--json")
+    done = run(
+        "assess", sample(tmp_path / "p 1.é.csv.gz"), "--exam", "Tapping", "-o", tmp_path / "out", "--json"
+    )
     (line,) = map(json.loads, done.stdout.splitlines())
     assert done.returncode == 0
     assert [line[key] for key in ("recording", "exam", "side", "status", "reason")] == [
@@ -53,11 +55,17 @@ def test_bad_files_are_refused_by_name_and_the_rest_is_done(tmp_path):
     assert "Traceback" not in done.stderr
     assert "1 measured, 5 refused" in done.stdout
     reasons = {row["recording"]: row["reason"] for row in csv.DictReader((out / "results.csv").open())}
-    causes = {"empty": "is empty", "text": "not a video", "broken": "row 2", "sound": "audio", "nobody": "No hand"}
+    causes = {
+        "empty": "is empty",
+        "text": "not a video",
+        "broken": "row 2",
+        "sound": "audio",
+        "nobody": "No hand",
+    }
     assert reasons.pop("good") == ""
-    assert {name: causes[name] in reason and name in reason for name, reason in reasons.items()} == dict.fromkeys(
-        causes, True
-    )
+    assert {
+        name: causes[name] in reason and name in reason for name, reason in reasons.items()
+    } == dict.fromkeys(causes, True)
     assert (out / "index.html").exists()
 
 
@@ -97,8 +105,12 @@ def test_a_cohort_gives_spans_and_carries_its_columns(tmp_path):
         "lost;008;gone.mp4;tapping;;;;\n"
         "walk;008;walk.mp4;gait;;;;\n"
     )
-    early, late, lost = kinegrade.assess(tmp_path / "cohort.csv", "tapping", output=tmp_path, columns={"recording": "id"})
-    assert max(event.time_s for event in early.findings.events) < 5 < min(e.time_s for e in late.findings.events)
+    early, late, lost = kinegrade.assess(
+        tmp_path / "cohort.csv", "tapping", output=tmp_path, columns={"recording": "id"}
+    )
+    assert (
+        max(event.time_s for event in early.findings.events) < 5 < min(e.time_s for e in late.findings.events)
+    )
     assert "gone.mp4 cannot be read" in str(lost.refusal)
     first = next(csv.DictReader((tmp_path / "results.csv").open()))
     assert (first["subject"], first["cohort_grade"], first["visit"]) == ("007", "2", "'=1+1")
@@ -135,7 +147,9 @@ def test_other_processes_give_the_same_results(tmp_path):
     inputs = [sample(tmp_path / "a.csv.gz"), tmp_path / "b.mp4"]
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         elsewhere = kinegrade.assess(inputs, "tapping", executor=pool)
-    assert [each.to_json() for each in elsewhere] == [each.to_json() for each in kinegrade.assess(inputs, "tapping")]
+    assert [each.to_json() for each in elsewhere] == [
+        each.to_json() for each in kinegrade.assess(inputs, "tapping")
+    ]
 
 
 def test_help_loads_no_heavy_library():

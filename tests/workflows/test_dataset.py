@@ -81,9 +81,12 @@ def test_every_problem_is_reported_at_once_by_row(tmp_path):
 def test_an_exam_is_measured_and_refusals_keep_their_grade(tmp_path):
     shutil.copy(TAPPING_KEYPOINTS, tmp_path / "tap.csv.gz")
     (tmp_path / "empty.mp4").touch()
-    dataset = load(tmp_path, "recording,subject,path,grade\nb,2,empty.mp4,4\na,1,tap.csv.gz,2\n", exam="tapping")
-    taps = dataset.values[0, [each.name for each in dataset.inputs].index("tap_count")]
-    assert taps == pytest.approx(17, abs=1)
+    dataset = load(
+        tmp_path, "recording,subject,path,grade\nb,2,empty.mp4,4\na,1,tap.csv.gz,2\n", exam="tapping"
+    )
+    measures = dict(zip((each.name for each in dataset.inputs), dataset.values[0], strict=True))
+    assert measures["tap_rate_hz"] == pytest.approx(17 / 9.13, abs=0.15)
+    assert not {"tap_count", "duration_s"} & set(measures)  # they tell how long the video was
     assert dataset.cohort[["recording", "source"]].to_numpy().tolist() == [["a", "video"]]
     assert [(each.recording, each.grade) for each in dataset.refused] == [("b", 4)]
 
@@ -109,7 +112,15 @@ def test_merging_gives_the_facial_palsy_papers_classes():
 
 @pytest.mark.parametrize(
     ("scale", "merge"),
-    [("updr", ""), ("2,1,0", ""), ("0,1,1", ""), ("0,a", ""), ("updrs", "4=0"), ("updrs", "4"), ("0,1", "1=0")],
+    [
+        ("updr", ""),
+        ("2,1,0", ""),
+        ("0,1,1", ""),
+        ("0,a", ""),
+        ("updrs", "4=0"),
+        ("updrs", "4"),
+        ("0,1", "1=0"),
+    ],
 )
 def test_a_wrong_scale_or_merge_is_an_error(scale, merge):
     with pytest.raises(UsageError, match=r"scale|Merge"):

@@ -5,11 +5,11 @@ import shutil
 import av
 import numpy as np
 import pytest
+from workflows.command import run
 
 import kinegrade
 from kinegrade.io.keypoints import read_keypoints
 from kinegrade.workflows import motions, track
-from workflows.command import run
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,9 @@ def test_overlay_and_frames_are_made_on_request(demo, tmp_path):
 
 def test_track_writes_the_table_that_the_library_returns(demo, tmp_path):
     folder, _ = demo
-    done = run("track", folder / "walk.mp4", "--part", "body", "--start", "3", "--end", "4", "-o", tmp_path / "k.csv")
+    done = run(
+        "track", folder / "walk.mp4", "--part", "body", "--start", "3", "--end", "4", "-o", tmp_path / "k.csv"
+    )
     assert done.returncode == 0
     tracked = kinegrade.track(folder / "walk.mp4", "body", start_s=3, end_s=4)
     assert len(tracked) == 2

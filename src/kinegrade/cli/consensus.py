@@ -35,10 +35,7 @@ def consensus(
     merge: options.Merge = None,
     missing: options.Missing = None,
     columns: options.Columns = None,
-    grades: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMNS", help="The columns that hold grades, if not all do, as in 'q1,q2' or 'q*'."),
-    ] = None,
+    grades: options.Grades = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -54,7 +51,7 @@ def consensus(
             merge=merge or (),
             missing=missing or (),
             columns=options.column_names(columns),
-            grades=[name for listed in grades or () for name in listed.split(",")],
+            grades=options.listed(grades),
             seed=seed,
             progress=progress,
         )

@@ -41,12 +41,8 @@ def evaluate(
         Option(help="Folds of subjects, or leave out one subject or one site at a time."),
     ] = "folds",
     folds: Annotated[int | None, Option(metavar="N", help="The number of folds; by default 10.")] = None,
-    decide: Annotated[
-        Literal["median", "most-probable", "frequency"], Option(help="How probabilities become a grade.")
-    ] = "median",
-    targets: Annotated[
-        Literal["vote", "soft"], Option(help="Learn from each recording's one grade, or from every rater's.")
-    ] = "vote",
+    decide: options.Decide = "median",
+    targets: options.Targets = "vote",
     by: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Also score each group in this column. Repeatable.")
     ] = None,
@@ -58,6 +54,7 @@ def evaluate(
     ] = None,
     seed: options.Seed = 0,
     predictors: options.Predictors = None,
+    grades: options.Grades = None,
     item: options.Item = None,
     condition: options.Condition = None,
     consensus: options.Consensus = None,
@@ -88,6 +85,7 @@ def evaluate(
             ratings=ratings,
             scale=scale,
             predictors=predictors or (),
+            grades=options.listed(grades),
             item=item,
             condition=condition,
             consensus=consensus,

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -28,15 +28,12 @@ def train(
             help="auto, blend, svm or ordinal-logistic. Settings follow a colon: svm:cost=3,gamma=0.1.",
         ),
     ] = "auto",
-    decide: Annotated[
-        Literal["median", "most-probable", "frequency"], Option(help="How probabilities become a grade.")
-    ] = "median",
-    targets: Annotated[
-        Literal["vote", "soft"], Option(help="Learn from each recording's one grade, or from every rater's.")
-    ] = "vote",
+    decide: options.Decide = "median",
+    targets: options.Targets = "vote",
     folds: Annotated[int, Option(min=2, help="Folds of subjects, for the figures on the model's card.")] = 10,
     seed: options.Seed = 0,
     predictors: options.Predictors = None,
+    grades: options.Grades = None,
     item: options.Item = None,
     condition: options.Condition = None,
     consensus: options.Consensus = None,
@@ -62,6 +59,7 @@ def train(
             ratings=ratings,
             scale=scale,
             predictors=predictors or (),
+            grades=options.listed(grades),
             item=item,
             condition=condition,
             consensus=consensus,

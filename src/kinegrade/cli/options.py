@@ -46,6 +46,21 @@ Predictors = Annotated[
     list[str] | None,
     Option("--predictor", metavar="COLUMN", help="A column of the cohort to learn from too. Repeatable."),
 ]
+Grades = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMNS", help="The ratings' columns that hold grades, if not all do: 'q1,q2' or 'q*'."),
+]
+Decide = Annotated[
+    Literal["median", "most-probable", "frequency"], Option(help="How probabilities become a grade.")
+]
+Targets = Annotated[
+    Literal["vote", "soft"], Option(help="Learn from each recording's one grade, or from every rater's.")
+]
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The items of an option that may be repeated, or hold several with commas between."""
+    return [item for value in values or () for item in value.split(",")]
 
 
 def column_names(pairs: list[str] | None) -> dict[str, str]:

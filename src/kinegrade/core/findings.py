@@ -20,6 +20,8 @@ class Measure:
     healthy_range: tuple[float, float] | None = None
     healthy_source: str | None = None  # the population and the citation
     better: Literal["higher", "lower"] | None = None  # in Parkinson's disease, where that is beyond doubt
+    # False for one that tells how long the walkway or the video was: a model would learn a site's habits.
+    predicts: bool = True
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pandas as pd
+
 from kinegrade.core.dataset import Dataset
 from kinegrade.learn.model import Model
 
@@ -9,9 +11,13 @@ FEW_SUBJECTS = 20  # below this, percentile intervals are too narrow
 FEW_IN_GRADE = 5
 
 
+def is_simulated(table: pd.DataFrame) -> bool:
+    return "simulated" in table and bool(table["simulated"].str.lower().isin(["yes", "true", "1"]).any())
+
+
 def cohort_cautions(dataset: Dataset) -> list[str]:
     cautions, cohort, subjects = [], dataset.cohort, dataset.subjects
-    if "simulated" in cohort and cohort["simulated"].str.lower().isin(["yes", "true", "1"]).any():
+    if is_simulated(cohort):
         cautions.append("The cohort is marked as simulated. These figures say nothing about patients.")
     if (count := len(set(subjects))) < FEW_SUBJECTS:
         cautions.append(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kinegrade.core.errors import UsageError
 from kinegrade.core.findings import Measure
+from kinegrade.evaluation.cautions import is_simulated
 from kinegrade.evaluation.changes import Change, Comparison, Omission
 from kinegrade.evaluation.levels import ordered_levels, with_visits
 from kinegrade.stats.paired import holm, mean_change, measurement_error
@@ -48,9 +49,8 @@ def compare_results(
         raise UsageError("\n  ".join([f"No subject has a pair of results to compare by {by}.", *examples]))
     adjusted = holm(np.array([change.p for change in changes]))
     changes = [replace(change, p_holm=float(p)) for change, p in zip(changes, adjusted, strict=True)]
-    simulated = table["simulated"].str.lower().isin(["yes", "true", "1"]).any()
     notes = list(_notes(usable, measures, changes))
-    return Comparison(by, levels, matched, changes, omissions + unpaired, notes, bool(simulated))
+    return Comparison(by, levels, matched, changes, omissions + unpaired, notes, is_simulated(table))
 
 
 def _reasons_to_omit(table: pd.DataFrame, by: str) -> pd.Series:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from kinegrade.core.arrays import Floats
 from kinegrade.core.errors import UsageError
 from kinegrade.io.cells import decimal_mark, is_blank, parse_number, plain_name, shown
 from kinegrade.io.problems import Problems
@@ -48,7 +49,7 @@ def read_covariates(
     path: Path, table: pd.DataFrame, names: Sequence[str], problems: Problems
 ) -> pd.DataFrame:
     """The named columns as numbers. Words give a column of 0 and 1 for each, such as `sex=male`."""
-    covariates = {}
+    covariates: dict[str, Floats] = {}
     for name in names:
         column, _, level = name.partition("=")
         column = plain_name(column)

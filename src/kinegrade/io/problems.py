@@ -1,7 +1,7 @@
 """Everything that is wrong with a user's tables, reported at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import pandas as pd
 from kinegrade.core.errors import UsageError
 from kinegrade.io.cells import shown
 
-SHOWN_PER_TABLE = 50
+SHOWN_PER_TABLE, ROWS_SHOWN = 50, 20
 
 
 class Problems:
@@ -19,7 +19,12 @@ class Problems:
         self._messages: list[str] = []
 
     def add(self, table: Path, row: int, problem: str) -> None:
-        self._by_table[table].append((row, problem))
+        self.add_rows(table, [row], problem)
+
+    def add_rows(self, table: Path, rows: Sequence[int], problem: str) -> None:
+        named = ", ".join(f"row {row}" for row in rows[:ROWS_SHOWN])
+        more = f" and {len(rows) - ROWS_SHOWN:,} more" * (len(rows) > ROWS_SHOWN)
+        self._by_table[table].append((rows[0], f"{named}{more}: {problem}"))
 
     @contextmanager
     def collect(self) -> Iterator[None]:
@@ -41,11 +46,13 @@ class Problems:
                     table, row, f"{ids.name} {shown(name)} is also in row {first}. Give each its own name."
                 )
 
-    def raise_any(self) -> None:
+    def raise_any(self, *advice: str) -> None:
         messages = []
         for table, problems in self._by_table.items():
-            lines = [f"row {row}: {problem}" for row, problem in sorted(problems, key=lambda each: each[0])]
-            more = [f"and {len(lines) - SHOWN_PER_TABLE} more"] * (len(lines) > SHOWN_PER_TABLE)
-            messages.append("\n  ".join([f"{table} needs correcting:", *lines[:SHOWN_PER_TABLE], *more]))
+            lines = [line for _, line in sorted(problems, key=lambda each: each[0])]
+            more = [f"and {len(lines) - SHOWN_PER_TABLE:,} more"] * (len(lines) > SHOWN_PER_TABLE)
+            messages.append(
+                "\n  ".join([f"{table} needs correcting:", *lines[:SHOWN_PER_TABLE], *more, *advice])
+            )
         if messages or self._messages:
             raise UsageError("\n".join(messages + self._messages))

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,23 +12,17 @@ from kinegrade.core.errors import UsageError
 from kinegrade.core.ratings import SOLE_ITEM, Ratings
 from kinegrade.io.cells import plain_name, shown
 from kinegrade.io.grades import Coding
+from kinegrade.io.problems import Problems
 from kinegrade.io.rating_columns import KEYS, grade_columns, listed, recordings
 from kinegrade.io.tables import read_table
 
-PROBLEMS_SHOWN, ROWS_SHOWN = 50, 20
 # Where one of these varies within a recording, its rows are different exams and must not be pooled.
 OCCASIONS = ("redcap_event_name", "event_name", "visit", "side", "hand", "medication")
+STRAY_COLUMNS = "If a column holds no grades, delete it, or name those that do with --grades."
+
+Fault = tuple[Sequence[int], str]  # rows, and what is wrong with them
 
 log = logging.getLogger(__name__)
-
-
-class _Problem(NamedTuple):
-    rows: Sequence[int]
-    text: str
-
-    def __str__(self) -> str:
-        more = f" and {len(self.rows) - ROWS_SHOWN:,} more" * (len(self.rows) > ROWS_SHOWN)
-        return f"{', '.join(f'row {row}' for row in self.rows[:ROWS_SHOWN])}{more}: {self.text}"
 
 
 def read_ratings(
@@ -53,19 +46,16 @@ def read_ratings(
     names = grade_columns(path, table, coding, grades)
     table.attrs = {}  # pandas would copy them with every column
 
-    problems: list[_Problem] = []
-    values = np.column_stack([_parsed(table[name], typed[name], coding, problems) for name in names])
+    faults: list[Fault] = []
+    values = np.column_stack([_parsed(table[name], typed[name], coding, faults) for name in names])
     scored = ~np.isnan(values)
-    problems += _id_problems(table.drop(columns=names)[scored.any(axis=1)])
+    faults += _id_problems(table.drop(columns=names)[scored.any(axis=1)])
     if "rater" not in table:
-        problems += _repeated_rows(table, scored)
-    if problems:
-        lines = [str(each) for each in sorted(problems, key=lambda each: each.rows[0])[:PROBLEMS_SHOWN]]
-        lines += [f"and {len(problems) - PROBLEMS_SHOWN:,} more"] * (len(problems) > PROBLEMS_SHOWN)
-        lines += ["If a column holds no grades, delete it, or name those that do with --grades."] * (
-            len(names) > 1
-        )
-        raise UsageError("\n  ".join([f"{path} needs correcting:", *lines]))
+        faults += _repeated_rows(table, scored)
+    problems = Problems()
+    for fault in faults:
+        problems.add_rows(path, *fault)
+    problems.raise_any(*[STRAY_COLUMNS] * (len(names) > 1))
     if not scored.any():
         raise UsageError(f"{path} holds no grades: all are blank or named by --missing.")
 
@@ -89,52 +79,50 @@ def read_ratings(
     return Ratings(answers, coding.scale)
 
 
-def _parsed(cells: pd.Series, header: str, coding: Coding, problems: list[_Problem]) -> Floats:
+def _parsed(cells: pd.Series, header: str, coding: Coding, faults: list[Fault]) -> Floats:
     """The grades, NaN for none. Each distinct text is parsed once, and adds one problem at most."""
     grades = np.full(len(cells.cat.categories), np.nan)
-    faults = {}
+    errors = {}
     for code, text in enumerate(cells.cat.categories):
         try:
             grades[code] = coding.parse(text)
         except UsageError as error:
-            faults[code] = f"{header} {error}"
+            errors[code] = f"{header} {error}"
     codes = cells.cat.codes
-    if faults:
-        wrong = codes[codes.isin(faults)]
+    if errors:
+        wrong = codes[codes.isin(errors)]
         rows = wrong.index.to_numpy()
-        problems += [_Problem(rows[at], faults[code]) for code, at in wrong.groupby(wrong).indices.items()]
+        faults += [(rows[at], errors[code]) for code, at in wrong.groupby(wrong).indices.items()]
     return grades[codes]
 
 
-def _id_problems(rated: pd.DataFrame) -> Iterator[_Problem]:
+def _id_problems(rated: pd.DataFrame) -> Iterator[Fault]:
     for key in KEYS:
         if key in rated and (blank := rated[key] == "").any() and (key in KEYS[:2] or not blank.all()):
-            yield _Problem(rated.index[blank], f"{key} is blank. Fill it in, or delete the row.")
+            yield (rated.index[blank], f"{key} is blank. Fill it in, or delete the row.")
     if "item" in rated:
         for item in rated["item"].unique():
             if plain_name(item) in ("recording", "condition"):
-                yield _Problem(
-                    rated.index[rated["item"] == item], f"an item cannot be {shown(item)}. Rename it."
-                )
+                yield (rated.index[rated["item"] == item], f"an item cannot be {shown(item)}. Rename it.")
     graded = [key for key in KEYS if key in rated and key != "rater"]
     for name in OCCASIONS:
         if name in rated:
             known = rated[rated[name] != ""]
             differs = known[name] != known.groupby(graded, observed=True)[name].transform("first")
             if differs.any():
-                yield _Problem(
+                yield (
                     known.index[differs],
                     f"{name} differs from an earlier row of the same recording. Keep them apart with "
                     f"--column condition={name} or separate ids. If they are one exam, delete the column.",
                 )
 
 
-def _repeated_rows(table: pd.DataFrame, scored: Bools) -> Iterator[_Problem]:
+def _repeated_rows(table: pd.DataFrame, scored: Bools) -> Iterator[Fault]:
     """With a column a rater, a second row is more often a misread table than a repeated rating."""
     keys = [table[key] for key in KEYS if key in table]
     again = (pd.DataFrame(scored, table.index).groupby(keys, observed=True).cumsum() > 1) & scored
     if (rows := table.index[again.any(axis=1) & (table["recording"] != "")]).size:
-        yield _Problem(
+        yield (
             rows,
             "the recording is also in an earlier row. If a column says who rated, name it with "
             "--column rater=NAME. Repeated ratings need the columns recording, rater and grade.",

@@ -20,19 +20,16 @@ __all__ = ["Recipe", "fit_model"]
 MIN_SUBJECTS = 3
 FEW_SUBJECTS = 5  # in a grade
 MIN_SHARE, ENOUGH_RECORDINGS = 0.1, 30  # either makes a measure, view or source part of the training data
-# These say how long the walkway or the video was. A model would learn a site's habits from them.
-ABOUT_THE_RECORDING = ("step_count", "tap_count", "duration_s")
 
 
 def fit_model(dataset: Dataset, recipe: Recipe) -> Model:
     """Impute, scale, tune, fit and calibrate, on this dataset alone. The card gets no validation figures."""
     _check(dataset, recipe)
     values = np.where(np.isfinite(dataset.values), dataset.values, np.nan)
-    offered = np.array([not (dataset.exam and each.name in ABOUT_THE_RECORDING) for each in dataset.inputs])
     usable = _is_usable(values)
-    if not (columns := np.flatnonzero(offered & usable).tolist()):
+    if not (columns := np.flatnonzero(usable).tolist()):
         raise UsageError("Every predictor is constant or nearly empty, so nothing can be learned. Add one.")
-    unused = [each.name for each in compress(dataset.inputs, offered & ~usable)]
+    unused = [each.name for each in compress(dataset.inputs, ~usable)]
     inputs, values = tuple(dataset.inputs[column] for column in columns), values[:, columns]
     method = METHODS[recipe.method](dataset.scale, recipe.seed, **recipe.settings)
     if "terms" in method.get_params():

@@ -48,25 +48,12 @@ class BodyFinder:
         rows = rows.reshape(-1, 5)[: POINTS + 2]  # x, y, z, and the logits of visible and of in the picture
         in_crop = _refined(as_points(rows), heat)
         points = crop.to_frame(in_crop, INPUT_PX)
-        if (
-            in_frame(frame, points).mean() < MIN_SHARE_IN_FRAME
-            or _framing(*points[POINTS:]).side_px < MIN_CROP_PX
-        ):
+        points, framing = points[:POINTS], _framing(*points[POINTS:])
+        if in_frame(frame, points).mean() < MIN_SHARE_IN_FRAME or framing.side_px < MIN_CROP_PX:
             return None
-        depth_px = rows[:POINTS, 2] * crop.side_px / INPUT_PX
-        return Sighting(
-            point_rows(
-                frame,
-                crop,
-                points[:POINTS],
-                depth_px,
-                expit(rows[:POINTS, 3]),
-                centred_m.reshape(-1, 3)[:POINTS],
-            ),
-            presence,
-            _framing(*points[POINTS:]),
-            look=_clothes(image, in_crop) / OTHER_CLOTHES,
-        )
+        depth_px, confidence = rows[:POINTS, 2] * crop.side_px / INPUT_PX, expit(rows[:POINTS, 3])
+        table = point_rows(frame, crop, points, depth_px, confidence, centred_m.reshape(-1, 3)[:POINTS])
+        return Sighting(table, presence, framing, look=_clothes(image, in_crop) / OTHER_CLOTHES)
 
     def side(self, look: Floats) -> None:
         return None

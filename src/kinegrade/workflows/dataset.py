@@ -29,6 +29,7 @@ class Sources(TypedDict, total=False):
     exam: str | None
     features: str | Path | None
     ratings: str | Path | None
+    grades: Sequence[str]  # the ratings' columns that hold grades
     item: str | None
     condition: str | None
     consensus: str | None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+from threadpoolctl import threadpool_limits
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.dataset import Dataset
@@ -21,7 +21,6 @@ from kinegrade.evaluation.runs import Run, apply_model, cross_validate
 from kinegrade.evaluation.splits import check_split, sites_of, split_dataset
 from kinegrade.io.cells import plain_name
 from kinegrade.io.cohort import cohort_table
-from kinegrade.io.grades import Coding
 from kinegrade.io.output import check_outputs
 from kinegrade.io.problems import Problems
 from kinegrade.io.tables import write_table
@@ -31,6 +30,7 @@ from kinegrade.report.evaluation import write_evaluation
 from kinegrade.report.evaluation_tables import metrics_table, predictions_table
 from kinegrade.stats.splits import Fold
 from kinegrade.workflows.dataset import Sources, load_dataset
+from kinegrade.workflows.model_sources import sources_for
 from kinegrade.workflows.motions import KEPT_FOLDER
 
 REPORT, PREDICTIONS, METRICS = "report.html", "predictions.csv", "metrics.csv"
@@ -75,7 +75,7 @@ def evaluate(
                 "--model is tested as it is. Leave out --method, --split, --folds, --decide and --targets."
             )
         fitted = model if isinstance(model, Model) else Model.load(Path(model))
-        sources = _sources_for(fitted, sources)
+        sources = sources_for(fitted, sources)
     if sources.get("exam"):  # tracking takes long, so find a mistyped column first
         table = cohort_table(Path(cohort), ["recording"], sources.get("columns"), Problems())
         _columns(table.assign(view="", source=""), split, by, covariates)
@@ -133,33 +133,6 @@ def _columns(
         groups["site"] = sites_of(cohort)
     named = {column: numbers(cohort, column) for column in map(plain_name, covariates)}
     return groups, named or default_covariates(cohort)
-
-
-def _sources_for(model: Model, given: Sources) -> Sources:
-    """The exam, covariates and scale come from the model, unless the call names them."""
-    sources = given.copy()
-    sources["exam"] = given.get("exam") or (None if given.get("features") else model.exam)
-    sources["predictors"] = model.covariates
-    scale = given.get("scale")
-    if name := sources["exam"]:
-        from kinegrade.exams.registry import exam_named  # a features table needs none of the exams
-
-        exam = exam_named(name)
-        model.check_exam(exam.name, [*(measure.name for measure in exam.measures), *model.covariates])
-        if given.get("merge"):
-            scale = scale or exam.scale
-    elif not given.get("features") and len(model.covariates) < len(model.inputs):
-        raise UsageError("The model was trained on a features table. Give the same columns with --features.")
-    if given.get("merge") and not scale:
-        raise UsageError("With --model and --merge, give the --scale that the grades have before merging.")
-    sources["scale"] = scale or model.scale
-    ours = Coding.of(scale or model.scale, given.get("merge") or ()).scale
-    if ours.grades != model.scale.grades:
-        raise UsageError(
-            f"The model gives the grades {', '.join(model.scale.labels)}, and the cohort's scale has "
-            f"{', '.join(ours.labels)}. Leave out --scale, or use --merge to make them the same."
-        )
-    return sources
 
 
 @contextmanager

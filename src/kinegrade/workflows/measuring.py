@@ -26,7 +26,9 @@ class Measuring:
 
     def __init__(self, exam: str, cohort: Path, table: pd.DataFrame, problems: Problems) -> None:
         self.exam = exam_named(exam)
-        self.inputs = [Input(m.name, m.label[0].lower() + m.label[1:], m.unit) for m in self.exam.measures]
+        self.inputs = [
+            Input(m.name, m.label[0].lower() + m.label[1:], m.unit) for m in self.exam.measures if m.predicts
+        ]
         recordings = recordings_in(cohort, table, problems)
         chosen = of_exam(recordings, self.exam.name, cohort)
         self.table, self._recordings = table[chosen], list(compress(recordings, chosen))

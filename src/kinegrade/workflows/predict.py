@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from kinegrade.core.errors import Refusal, UsageError
+from kinegrade.core.errors import Refusal
 from kinegrade.core.grade import Grade
 from kinegrade.io.cohort import cohort_table
 from kinegrade.io.problems import Problems
 from kinegrade.io.tables import write_table
 from kinegrade.learn.model import Model
 from kinegrade.workflows.dataset import Sources, load_dataset
+from kinegrade.workflows.model_sources import sources_for
 from kinegrade.workflows.output_file import keypoints_beside
 
 GRADES = ["grade", "grade_low", "grade_high"]
@@ -40,16 +41,8 @@ def predict(
     """
     model_files = [] if isinstance(model, Model) else [Path(model)]
     model = model if isinstance(model, Model) else Model.load(model)
-    sources = Sources(
-        exam=exam or (None if features else model.exam),
-        features=features,
-        scale=model.scale,
-        columns=columns or {},
-        predictors=model.covariates,
-        skeleton=skeleton,
-        units=units,
-    )
-    _check_sources(model, sources)
+    given = Sources(exam=exam, features=features, columns=columns or {}, skeleton=skeleton, units=units)
+    sources = sources_for(model, given)
     kept = keypoints_beside(output, cohort, sources, model_files)
     dataset = load_dataset(
         cohort, keypoints_folder=kept, graded=False, executor=executor, progress=progress, **sources
@@ -69,17 +62,6 @@ def predict(
     if output:
         write_table(table, Path(output))
     return table
-
-
-def _check_sources(model: Model, sources: Sources) -> None:
-    """Before any tracking."""
-    if name := sources["exam"]:
-        from kinegrade.exams.registry import exam_named  # a features table needs none of the exams
-
-        exam = exam_named(name)
-        model.check_exam(exam.name, [*(measure.name for measure in exam.measures), *model.covariates])
-    elif not sources["features"] and len(model.covariates) < len(model.inputs):
-        raise UsageError("The model was trained on a features table. Give the same columns with --features.")
 
 
 def _cells(outcome: Grade | Refusal) -> dict[str, object]:

@@ -28,7 +28,8 @@ def is_table(path: Path) -> bool:
 
 def find_recordings(inputs: Sequence[Path], exam: str, columns: Mapping[str, str] | None) -> list[Recording]:
     """The recordings of this exam, each with a name of its own."""
-    listed, files = [], []
+    listed: list[Recording] = []
+    files: list[Path] = []
     for path in inputs:
         if not path.exists():
             raise UsageError(f"There is no file or folder {path}. Check the path.")

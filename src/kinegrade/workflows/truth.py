@@ -85,7 +85,7 @@ def read_item(
     path: Path, coding: Coding, recordings: pd.Series, problems: Problems, options: Mapping[str, Any]
 ) -> Ratings:
     """The ratings of the one item and condition that the options choose."""
-    table = read_ratings(path, coding, options.get("columns")).table
+    table = read_ratings(path, coding, options.get("columns"), options.get("grades", ())).table
     unknown = table["recording"][~table["recording"].isin(recordings)].drop_duplicates()
     for row, name in unknown.items():
         problems.add(

@@ -34,7 +34,7 @@ MEASURES = (
         healthy_source="Normal walking in the laboratory, across the lifespan: 81 to 135 for men and "
         "96 to 138 for women. From a review of cadence, doi:10.2165/11599170-000000000-00000.",
     ),
-    Measure("step_count", "Steps", "", "Heel strikes in the straight passes.", 0),
+    Measure("step_count", "Steps", "", "Heel strikes in the straight passes.", 0, predicts=False),
     Measure("step_time_s", "Step time", "s", "From one foot's step to the other's."),
     Measure(
         "step_time_variability_pct",

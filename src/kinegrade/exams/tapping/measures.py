@@ -37,9 +37,21 @@ def _spread_and_decrement(name: str, label: str) -> tuple[Measure, Measure]:
 
 MEASURES = (
     Measure(
-        "tap_count", "Taps", "", "Openings of thumb and index finger that were followed by a closing.", 0
+        "tap_count",
+        "Taps",
+        "",
+        "Openings of thumb and index finger that were followed by a closing.",
+        0,
+        predicts=False,
     ),
-    Measure("duration_s", "Duration", "s", "From the start of the first tap to the end of the last.", 1),
+    Measure(
+        "duration_s",
+        "Duration",
+        "s",
+        "From the start of the first tap to the end of the last.",
+        1,
+        predicts=False,
+    ),
     Measure(
         "tap_rate_hz",
         "Rate",
