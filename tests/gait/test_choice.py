@@ -161,3 +161,15 @@ def test_a_track_that_leaps_between_bystanders_is_no_shuffle():
     motion = film(Walker().stand(30).motion())
     motion.positions[..., 0] += 200 * (motion.times_s[:, None] // 8)
     assert isinstance(outcome(motion), Refusal)
+
+
+def test_the_walkers_cut_off_feet_are_named_though_a_bystander_is_in_full_view():
+    patient = track("2", Walker().walk(10))
+    patient.confidence[:, columns(patient, "ankle", "heel", "toe")] = 0.05
+    assert "track 2's feet are out of frame" in outcome(track("1", Walker().stand(10)), patient).cause
+
+
+def test_a_laboratorys_axes_are_named_as_the_cause():
+    motion = Walker().walk(10).motion()
+    z_up = replace(motion, positions=motion.positions[..., [0, 2, 1]] * [1, 1, -1])
+    assert "camera axes" in outcome(z_up).remedy

@@ -187,3 +187,25 @@ def test_steps_with_no_rhythm_give_no_cadence():
     assert found.measures["cadence_steps_per_min"] is None
     assert found.measures["speed_m_per_s"] == approx(22 * 0.15 / 28, rel=0.1)
     assert "no steady rhythm" in found.remarks[0]
+
+
+@pytest.mark.parametrize("waits_s", [0, 3])
+def test_a_turn_out_of_the_picture_is_not_timed(waits_s):
+    motion = film(Walker().walk(12).turn().stand(waits_s).walk(12).motion(), distance_m=12)
+    across = motion.point("left_hip")[:, 0]
+    outside = across > across.max() - 60
+    # As the walker leaves, the tracker sees the shoulders a little from behind.
+    leaving = np.exp(-(((motion.times_s - motion.times_s[outside][0] + 0.5) / 0.2) ** 2))
+    motion.positions[:, columns(motion, "left_shoulder"), 0] += 40 * leaving[:, None]
+    motion.positions[outside] = np.nan
+    measures = outcome(motion).measures
+    assert (measures["turn_time_s"], measures["turn_steps"]) == (None, None)
+
+
+@pytest.mark.parametrize("factor", [0.1, 1000])
+def test_wrong_units_give_no_metres(factor):
+    motion = Walker().walk(10).motion()
+    found = outcome(replace(motion, positions=motion.positions * factor))
+    assert (found.measures["step_length_m"], found.measures["speed_m_per_s"]) == (None, None)
+    assert found.measures["step_length_legs"] == approx(outcome(motion).measures["step_length_legs"])
+    assert "--units" in " ".join(found.remarks)

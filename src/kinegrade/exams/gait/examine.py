@@ -14,7 +14,7 @@ from kinegrade.core.skeleton import SIDES
 from kinegrade.exams.exam import Examination, Given
 from kinegrade.exams.gait.body import Body, frame_rate_hz, prepare
 from kinegrade.exams.gait.choice import MAX_BREAK_S, Walk, ambiguity, group_walks
-from kinegrade.exams.gait.measures import measure
+from kinegrade.exams.gait.measures import measure, measured_leg_m
 from kinegrade.exams.gait.passes import Pass, find_passes
 from kinegrade.exams.gait.quality import checks, too_short, why_no_walk
 from kinegrade.exams.gait.route import Turn
@@ -177,6 +177,8 @@ def _remarks(
             "The steps are very irregular, so the measures are rough. The cause may be severe impairment, "
             "or a tracker that confuses the walker with a helper: look at the video."
         )
+    if walk.passes[0].body.motion.units == "m" and not measured_leg_m(walk.passes[0]):
+        yield "In the units given, the legs have no human length, so that scale was not used. Check --units."
     if measures["speed_legs_per_s"] is not None and measures["speed_m_per_s"] is None:
         yield "For step length and speed in metres, give the person's height with --height."
     if len(walk.tracks) > 1:

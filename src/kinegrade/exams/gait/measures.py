@@ -19,6 +19,7 @@ from kinegrade.exams.gait.route import Turn
 from kinegrade.exams.gait.steps import foot_lead
 
 LEG_SHARE_OF_HEIGHT = 0.49  # thigh plus shank, in an adult of average build
+MIN_LEG_M, MAX_LEG_M = 0.2, 1.5  # past a toddler and a giant
 MIN_ARM_SEEN = 0.8  # of a stride
 MIN_ARM_SWING_LEGS = 0.05  # below this in both arms, their ratio is noise
 MIN_STEPS_FOR_VARIABILITY = 6
@@ -141,7 +142,7 @@ def measure(passes: Sequence[Pass], turns: Sequence[Turn], height_m: float | Non
         speed = _typical(walk.stretch.travel_legs / (walk.end_s - walk.start_s) for walk in to_scale)
     arms = _arm_ranges(scaled)
     both_swing = len(arms) == 2 and max(arms) >= MIN_ARM_SWING_LEGS
-    leg_m = _leg_m(passes[0], height_m)
+    leg_m = measured_leg_m(passes[0]) or _times(height_m, LEG_SHARE_OF_HEIGHT)
     return {
         "cadence_steps_per_min": step_time_s and 60 / step_time_s,
         "step_count": steps or None,
@@ -181,10 +182,10 @@ def _times(value: float | None, factor: float | None) -> float | None:
     return None if value is None or factor is None else value * factor
 
 
-def _leg_m(walk: Pass, height_m: float | None) -> float | None:
-    if walk.body.motion.units == "m":
-        return median(walk.body.leg[walk.frames])
-    return _times(height_m, LEG_SHARE_OF_HEIGHT)
+def measured_leg_m(walk: Pass) -> float | None:
+    """None for pixels, and for a length that no leg has: the units were then given wrongly."""
+    leg = median(walk.body.leg[walk.frames]) or 0
+    return leg if walk.body.motion.units == "m" and MIN_LEG_M < leg < MAX_LEG_M else None
 
 
 def _variability(strides: Sequence[Stride]) -> float | None:

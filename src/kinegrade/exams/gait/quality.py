@@ -74,9 +74,12 @@ def why_no_walk(bodies: Sequence[Body], someone_runs: bool) -> Refusal:
     seen_s = max(len(each.times_s) for each in bodies) / RATE_HZ
     if seen_s < MIN_CLIP_S:
         return too_short(seen_s)
-    if body.cut_off.mean() > 0.5:
+    lasting = [each for each in bodies if each is body or len(each.times_s) >= MIN_CLIP_S * RATE_HZ]
+    if footless := [each for each in lasting if each.cut_off.mean() > 0.5]:
+        hidden = max(footless, key=lambda each: each.cut_off.sum())
+        whose = "The" if body in footless else f"Nobody in full view walks, and track {hidden.motion.track}'s"
         return Refusal(
-            f"The feet are out of frame or hidden for {body.cut_off.mean():.0%} of the time.",
+            f"{whose} feet are out of frame or hidden for {hidden.cut_off.mean():.0%} of the time.",
             "Film from further back, with the whole body in the picture.",
         )
     if body.tracked.mean() < 0.5:
@@ -87,11 +90,17 @@ def why_no_walk(bodies: Sequence[Body], someone_runs: bool) -> Refusal:
     if any(stretch.travel_legs >= CLEAR_TRAVEL_LEGS for each in bodies for stretch in find_stretches(each)):
         return Refusal(
             "Nobody is seen to take four walking steps in a row: any walk is too short or poorly tracked.",
+            "Check that this is the gait recording. "
             "Film at least ten steps, in good light and with both feet in the picture.",
         )
-    posture = "stands in one place" if body.upright.sum() > body.tracked.sum() / 2 else "is not upright"
+    stands = body.upright.sum() > body.tracked.sum() / 2
+    if body.motion.is_3d and not stands:
+        return Refusal(
+            "Nobody walks: the person seen best is not upright, or the table's y does not point down.",
+            "Give 3D keypoints on camera axes. If z is up, write -z as y, and y as z.",
+        )
     return Refusal(
-        f"Nobody walks: the person seen best {posture}.",
+        f"Nobody walks: the person seen best {'stands in one place' if stands else 'is not upright'}.",
         "Check that this is the gait recording. If the person does step but barely advances, "
         "film from the side with a still camera.",
     )

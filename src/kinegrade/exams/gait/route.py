@@ -136,6 +136,8 @@ def timed_turn(body: Body, before: Stretch, after: Stretch) -> Turn | None:
         return None
     from_corner = np.linalg.norm(body.path[frames] - body.path[before.frames.stop - 1], axis=1)
     near = from_corner < TURN_REACH_LEGS
+    if not body.upright[frames][near].all():  # as when the walker leaves the picture to turn
+        return None
     yaw_deg = _yaw_deg(body.apart("shoulder", frames), before, near)
     turning = [run for run in runs(yaw_deg > TURN_MARGIN_DEG) if near[run].any()]
     turning = [run for run in turning if yaw_deg[run].max() > 90 - TURN_MARGIN_DEG]
