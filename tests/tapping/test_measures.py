@@ -225,3 +225,9 @@ def test_quality_checks_advise_only_where_filming_fell_short():
     assert advised(replace(motion, positions=motion.positions / [1280, 720])) == ["Hand size"]
     assert advised(replace(motion, frame_size_px=(490, 720))) == ["Fingertips outside the picture"]
     assert advised(spiked(hand(READY, taps(12, 1), READY), np.arange(2, 13, 0.7))) == ["Tracking jumps"]
+
+
+def test_fractions_of_a_frame_of_known_size_measure_as_pixels_do():
+    pixels = replace(hand(READY, taps(12), READY), frame_size_px=(1920, 1080))
+    fractions = replace(pixels, positions=pixels.positions[..., :2] / (1920, 1080))
+    assert outcome(fractions).measures == pytest.approx(outcome(pixels).measures)

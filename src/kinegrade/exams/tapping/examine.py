@@ -10,7 +10,7 @@ from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import Side
 from kinegrade.exams.exam import Examination, Given
 from kinegrade.exams.tapping.findings import findings_of
-from kinegrade.exams.tapping.geometry import NEEDED
+from kinegrade.exams.tapping.geometry import NEEDED, in_pixels
 from kinegrade.exams.tapping.hands import link_hands
 from kinegrade.exams.tapping.picking import TOGETHER_S, rivals, sides_of, tapping_hands
 from kinegrade.exams.tapping.quality import BETTER_VIEW, MAX_LOST_SHARE, why_untrackable
@@ -26,7 +26,7 @@ RECORD_AGAIN = "Film the hand held up in one place for at least ten taps of the 
 def examine(motions: Sequence[Motion], given: Given) -> Examination:
     if refusal := _unreadable(motions):
         return Examination([Refusal(*refusal, given.side)], [])
-    traces = [trace_of(hand) for hand in link_hands(motions)]
+    traces = [trace_of(hand) for hand in link_hands([in_pixels(motion) for motion in motions])]
     spells = [spell for trace in traces for spell in find_spells(trace, np.inf if given.span else MAX_HALT_S)]
     hands = tapping_hands([spell for spell in spells if spell.activity == TAPPING])
     sides = sides_of(hands)

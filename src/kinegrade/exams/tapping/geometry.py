@@ -1,5 +1,6 @@
 """Lengths and angles of a hand, frame by frame. None depends on which way is up."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,7 @@ NEEDED = ("wrist", THUMB_TIP, INDEX_TIP)
 INDEX_FINGER = ("index_finger_mcp", "index_finger_pip", "index_finger_dip", INDEX_TIP)
 SAME_PLACE_PALMS = 2.0  # two hands held up side by side are further apart
 HAND_PALMS = 2.0  # from the wrist to the tip of a straight index finger, at most
+FRACTIONS_BELOW_PX = 2  # a palm this short means that the coordinates are not pixels
 
 
 def point(motion: Motion, name: str) -> Floats:
@@ -34,6 +36,13 @@ def palm_length(motion: Motion) -> Floats:
 def usable(motion: Motion) -> Bools:
     """The frames that show the points needed. Some tools write a lost hand as zeros."""
     return np.isfinite(length(motion, *NEEDED)) & (palm_length(motion) > 0)
+
+
+def in_pixels(motion: Motion) -> Motion:
+    """Fractions of a frame of known size, scaled so that x and y have one unit. Anything else as it is."""
+    if motion.units != "px" or not motion.frame_size_px or (palm_length(motion) >= FRACTIONS_BELOW_PX).any():
+        return motion
+    return replace(motion, positions=motion.positions[..., :2] * motion.frame_size_px)
 
 
 def _tips_from_wrist(motion: Motion) -> tuple[Floats, Floats]:

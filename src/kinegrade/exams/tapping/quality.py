@@ -3,7 +3,7 @@
 import numpy as np
 
 from kinegrade.core.findings import Check
-from kinegrade.exams.tapping.geometry import INDEX_TIP, THUMB_TIP, point
+from kinegrade.exams.tapping.geometry import FRACTIONS_BELOW_PX, INDEX_TIP, THUMB_TIP, point
 from kinegrade.exams.tapping.spells import Spell
 from kinegrade.exams.tapping.trace import frame_rate_hz
 
@@ -13,7 +13,6 @@ GOOD_SPIKE_SHARE = 0.03
 GOOD_OUTSIDE_SHARE = 0.02
 GOOD_PALM_PX = 50  # one pixel is then 2% of a palm
 GOOD_RATE_HZ = 23.5
-FRACTIONS_BELOW_PX = 2  # a palm this short means that the coordinates are not pixels
 BETTER_VIEW = "Film in bright, even light against a plain background, with the finger gap facing the camera."
 
 
