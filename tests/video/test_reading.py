@@ -13,6 +13,7 @@ from kinegrade.io import video
 from kinegrade.io.frame import Frame
 from kinegrade.io.video import Video
 from kinegrade.io.video_writer import write_video
+from kinegrade.report.overlay import still
 
 
 def first(path):
@@ -152,3 +153,31 @@ def test_a_video_past_a_limit_is_refused(tmp_path, monkeypatch, limit, cause):
     monkeypatch.setattr(video, limit, 10)
     with pytest.raises(Refusal, match=f"over 10 {cause}"):
         Video(film(tmp_path / "a.mp4", noise(11)))
+
+
+def test_damage_midway_is_named_with_its_time_and_spares_what_comes_before(tmp_path):
+    path = film(tmp_path / "a.mp4", noise(180))
+    content = path.read_bytes()
+    middle, lost = len(content) // 2, len(content) // 20
+    path.write_bytes(content[:middle] + bytes(lost) + content[middle + lost :])
+    with pytest.raises(Refusal, match=r"damaged at about [23]\.\d s.*--end"):
+        list(Video(path).frames())
+    assert len(list(Video(path, 0, 1).frames())) == 31
+
+
+def test_sound_that_outlasts_the_pictures_does_not_lengthen_a_video(tmp_path):
+    def add_sound(stream):
+        sound = stream.container.add_stream("aac", 8000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 80_000), np.float32), "fltp", "mono")
+        frame.sample_rate = 8000
+        stream.container.mux(sound.encode(frame) + sound.encode())
+
+    assert Video(film(tmp_path / "a.mp4", noise(30), prepare=add_sound)).end_s == pytest.approx(1)
+
+
+def test_a_truncated_file_gives_a_span_and_a_still_only_before_the_cut(tmp_path):
+    path = film(tmp_path / "a.mkv", noise(120), 100 + np.arange(120) / 30)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert still(path, 1.0, [], []).startswith(b"\xff\xd8")
+    with pytest.raises(Refusal, match="truncated"):
+        Video(path, 0, 3)

@@ -8,13 +8,15 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
+import pandas as pd
 import pytest
 from video.films import film, noise, silence
 from workflows.command import run
 
 import kinegrade
 from kinegrade import UsageError
-from kinegrade.workflows import assessor
+from kinegrade.io.keypoints import read_keypoints
+from kinegrade.workflows import assessor, track
 from kinegrade.workflows.demo import TAPPING_KEYPOINTS
 
 
@@ -156,3 +158,20 @@ def test_help_loads_no_heavy_library():
     code = "import sys, kinegrade.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "pandas", "av"} & set(loaded.split())
+
+
+def test_a_table_whose_clock_starts_below_zero_is_measured_whole(tmp_path):
+    table = pd.read_csv(TAPPING_KEYPOINTS)
+    table.assign(time_s=table.time_s - 5).to_csv(tmp_path / "early.csv", index=False)
+    early, usual = kinegrade.assess([tmp_path / "early.csv", TAPPING_KEYPOINTS], "tapping", output=tmp_path)
+    assert early.measures["tap_count"] == usual.measures["tap_count"]
+
+
+@pytest.mark.parametrize("bytes_left", [0, 2000])
+def test_damaged_kept_keypoints_are_tracked_again(tmp_path, monkeypatch, bytes_left):
+    monkeypatch.setattr(track, "track", lambda *arguments, **options: read_keypoints(TAPPING_KEYPOINTS))
+    video = film(tmp_path / "a.mp4", noise(3))
+    (first,) = kinegrade.assess(video, "tapping", output=tmp_path)
+    (kept,) = (tmp_path / "keypoints").iterdir()
+    kept.write_bytes(kept.read_bytes()[:bytes_left])
+    assert kinegrade.assess(video, "tapping", output=tmp_path)[0].measures == first.measures != {}

@@ -66,29 +66,40 @@ class Video:
         for packet in container.demux(stream):
             if slotted and packet.dts is not None:
                 slots.append(packet.dts)
-            for stored in packet.decode():
-                assert isinstance(stored, av.VideoFrame)
+            for stored in self._decoded(packet):
                 ticks = slots.popleft() if slots else stored.best_effort_timestamp
                 if ticks is not None:
                     yield round(float(ticks * tick_s) - self._origin_s, 6), stored
 
+    def _decoded(self, packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
+        try:
+            return packet.decode()
+        except av.InvalidDataError:
+            if packet.dts is None:
+                raise
+            at_s = max(0, float(packet.dts * packet.time_base) - self._origin_s)
+            cause = f"{self.path.name} is damaged at about {at_s:.1f} s."
+            raise Refusal(cause, f"{COPY_AGAIN} Or stop well before that time with --end.") from None
+
     def _checked_length_s(self, container: InputContainer, stream: av.VideoStream, wanted_s: float) -> float:
         """Read the packets without decoding, so that a cut-off file is refused before any long work."""
-        held_s, count = 0.0, 0
+        held_s, shown_s, count = 0.0, 0.0, 0  # the sound may outlast the pictures
         for packet in container.demux():
             ticks = packet.dts if packet.pts is None else packet.pts
             if ticks is not None:
-                held_s = max(held_s, float((ticks + (packet.duration or 0)) * packet.time_base))
-                count += packet.stream is stream
+                ends_s = float((ticks + (packet.duration or 0)) * packet.time_base)
+                held_s = max(held_s, ends_s)
+                if packet.stream is stream:
+                    shown_s, count = max(shown_s, ends_s), count + 1
             if count > MAX_FRAMES:
                 raise Refusal(f"{self.path.name} has over {MAX_FRAMES:,} frames.", "Trim it to the exam.")
         stated_s = (container.duration or 0) / av.time_base
         if container.format.name == "avi":  # FFmpeg shortens a cut-off AVI's duration, but not its count
             stated_s = float(stream.frames * (stream.time_base or 0))
-        if not count or held_s < min(stated_s - MAX_SHORTFALL_S, wanted_s):
+        if not count or held_s < min(stated_s - MAX_SHORTFALL_S, self._origin_s + wanted_s):
             cause = f"{self.path.name} is truncated: it holds {held_s:.1f} s of its {stated_s:.1f} s."
             raise Refusal(cause, COPY_AGAIN)
-        length_s = held_s - self._origin_s
+        length_s = shown_s - self._origin_s
         if self.start_s >= length_s:
             cause = f"{self.path.name} ends at {length_s:.1f} s, before the start at {self.start_s:g} s."
             raise Refusal(cause, "Give an earlier --start.")

@@ -26,7 +26,7 @@ def write_overlay(video: Video, motions: Sequence[Motion], picked: Collection[st
 
 def still(source: Path, time_s: float, motions: Sequence[Motion], picked: Collection[str]) -> bytes:
     """The overlay at one moment, as a JPEG."""
-    picture = _drawn(next(Video(source, time_s).frames()), motions, picked, STILL_PX)
+    picture = _drawn(next(Video(source, time_s, time_s).frames()), motions, picked, STILL_PX)
     return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 

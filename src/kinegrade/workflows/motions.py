@@ -1,13 +1,16 @@
 """A recording's motions, from its keypoint table or its video. A video is tracked once."""
 
 import hashlib
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from kinegrade.core.cohort import Recording
+from kinegrade.core.errors import UsageError
 from kinegrade.core.motion import Motion
 from kinegrade.core.skeleton import Part, Skeleton, skeleton_named
 from kinegrade.core.span import WHOLE_S, span_s
@@ -43,7 +46,8 @@ class MotionReader:
             # video does. Its tracks get other names, and a plain number always means the whole video's.
             motions = self._tracked(recording.path, span, progress)
             motions = [replace(motion, track=SPAN_PREFIX + motion.track) for motion in motions]
-        return [cut for motion in motions if (cut := motion.between(*span)).seen.any()]
+        start_s = -math.inf if recording.start_s is None else span[0]  # a table's clock may start below 0
+        return [cut for motion in motions if (cut := motion.between(start_s, span[1])).seen.any()]
 
     def _tracked(
         self, video: Path, span: tuple[float, float], progress: Callable[[float], None]
@@ -57,8 +61,10 @@ class MotionReader:
             return follow()
         key = hashlib.sha256(f"{content} {self.part} {span} {VERSION}".encode()).hexdigest()[:24]
         table = self.kept / (key + KEPT_ENDING)
-        if not table.exists():
-            write_keypoints(follow(), table)
+        with suppress(UsageError):  # not there yet, or damaged
+            if kept := read_keypoints(table):
+                return kept
+        write_keypoints(follow(), table)
         return read_keypoints(table)  # the first time too, so that rounding cannot make two runs differ
 
 
