@@ -2,8 +2,9 @@ import shutil
 
 import numpy as np
 import pytest
+from evaluation import cohorts
 
-from kinegrade import UsageError
+from kinegrade import UsageError, train
 from kinegrade.io.grades import Coding
 from kinegrade.workflows.dataset import load_dataset
 from kinegrade.workflows.demo import TAPPING_KEYPOINTS
@@ -76,6 +77,69 @@ def test_every_problem_is_reported_at_once_by_row(tmp_path):
         "row 3: recording 'zz' is not in the cohort",
     ):
         assert problem in str(error.value)
+
+
+def test_a_cohort_may_be_part_of_its_ratings_but_a_slip_is_an_error(tmp_path, caplog):
+    part = {"cohort": "recording,subject\na,1\nb,2\n", "features": "recording,x\na,1\nb,2\n"}
+    ratings = "recording,rater,grade\na,p,1\na,q,1\nb,p,2\nb,q,2\nc,p,0\nc,r,0\n"
+    dataset = load(tmp_path, **part, ratings=ratings)
+    assert (dataset.grades.tolist(), dataset.raters) == ([1, 2], ("p", "q"))
+    assert "does not list them: 'c'" in caplog.text
+    for slip in (ratings.replace("b,q", "bb,q"), ratings.replace("b,", "bb,")):
+        with pytest.raises(UsageError, match="'bb' is not in the cohort"):
+            load(tmp_path, **part, ratings=slip)
+
+
+def test_text_among_features_is_reported_at_once_unless_its_row_is_ignored(tmp_path):
+    cohort = "recording,subject,grade\na,1,0\nb,2,1\n"
+    dataset = load(tmp_path, cohort, features="recording,x,grade\na,1,I\nb,2,II\nc,failed,II\n")
+    assert dataset.values.tolist() == [[1], [2]]
+    with pytest.raises(UsageError) as error:
+        load(tmp_path, cohort, features="recording,date,x\na,2024-01-02,1\nb,2024-01-03,failed\n")
+    assert "the column 'date' holds no numbers. Delete it" in str(error.value)
+    assert "row 3: x 'failed' is not a number" in str(error.value)
+
+
+def test_a_cohort_given_as_its_own_features_does_not_leak_the_grade(tmp_path):
+    cohort = "recording,subject,grade\na,1,0\nb,2,1\n"
+    with pytest.raises(UsageError, match="has no predictors"):
+        load(tmp_path, cohort, features=cohort)
+
+
+@pytest.mark.parametrize("name", ["record_id", "recording"])
+def test_one_column_may_be_both_recording_and_subject(tmp_path, name):
+    columns = {"subject": name} | ({"recording": name} if name != "recording" else {})
+    dataset = load(
+        tmp_path,
+        f"{name},age\n01,70\n02,60\n",
+        features=f"{name},grade\n02,4\n01,3\n",
+        ratings=f"{name},Ann,Bob\n01,1,1\n02,2,2\n",
+        columns=columns,
+    )
+    assert dataset.cohort[["recording", "subject"]].to_numpy().tolist() == [["01", "01"], ["02", "02"]]
+    assert (dataset.values.tolist(), dataset.grades.tolist()) == ([[3], [4]], [1, 2])
+
+
+def test_a_mistyped_column_is_not_replaced_by_the_one_with_our_name(tmp_path):
+    cohort, features = "recording,subject,patient,grade\na,1,p,0\n", "recording,x,score\na,1,0\n"
+    with pytest.raises(UsageError, match="No table has a column 'patinet'"):
+        load(tmp_path, cohort, features=features, columns={"subject": "patinet"})
+    assert load(tmp_path, cohort, features=features, columns={"grade": "Score"}).values.tolist() == [[1]]
+
+
+@pytest.mark.parametrize("spellings", [("P 01", "P01"), ("7", "7.0"), ("Zo\u00eb", "Zoe\u0308")])
+def test_one_person_spelt_two_ways_cannot_be_split(tmp_path, spellings):
+    cohort = "recording,subject,grade\na,{},0\nb,{},1\n".format(*spellings)
+    with pytest.raises(UsageError, match="Spell one person one way"):
+        load(tmp_path, cohort, features="recording,x\na,1\nb,2\n")
+
+
+def test_a_model_of_a_simulated_cohort_says_so(tmp_path):
+    study = cohorts.tables(subjects=12)
+    study["cohort"]["simulated"] = "yes"
+    model = train(**cohorts.written(tmp_path, study), method="ordinal-logistic", folds=2)
+    assert model.name.startswith("simulated-")
+    assert "nothing about patients" in model.card.limits[0]
 
 
 def test_an_exam_is_measured_and_refusals_keep_their_grade(tmp_path):

@@ -1,5 +1,6 @@
 """Predictors from tables: the features table, and covariates of the cohort table."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from kinegrade.io.tables import read_table
 
 IDS = ("recording", "subject")  # never predictors, even where they are numbers
 MAX_LEVELS = 20  # of a covariate that is text
+TEXT_COLUMN = "Delete it, or move it to the cohort table and name it with --predictor."
 
 
 class _Numeric:
@@ -25,15 +27,27 @@ def read_features(
     path: Path, cohort: Path, recordings: pd.Series, columns: Mapping[str, str] | None, problems: Problems
 ) -> pd.DataFrame:
     """The predictors of the cohort's recordings, indexed by recording. Other rows are ignored."""
-    table = read_table(path, ["recording"], _Numeric(), columns).astype({"recording": str})
+    unread: dict[str, dict[int, str]] = defaultdict(dict)
+
+    def note(row: int, name: str, problem: str) -> None:
+        unread[name][row] = problem
+
+    table = read_table(path, ["recording"], _Numeric(), columns, not_a_number=note).astype({"recording": str})
     table = table[table["recording"].isin(recordings)]
-    # Beside other columns, `grade` is the answer. Alone, it is the one item of a consensus table.
     predictors = table.drop(columns=list(IDS), errors="ignore")
-    if len(predictors.columns) > 1:
+    # Beside other columns, `grade` is the answer. Alone, it is the one item of a consensus table.
+    if len(set(table.attrs["typed"].values()) - {""}) > 2:
         predictors = predictors.drop(columns="grade", errors="ignore")
     if predictors.columns.empty:
         raise UsageError(f"{path} has no predictors. Add a column of numbers for each, after `recording`.")
     problems.check_unique(path, table["recording"])
+    for name in predictors.columns.intersection(list(unread)):
+        rows = [row for row in unread[name] if row in table.index]
+        if len(rows) > 1 and predictors[name].isna().all():
+            problems.add(path, rows[0], f"the column {shown(name)} holds no numbers. {TEXT_COLUMN}")
+        else:
+            for row in rows:
+                problems.add(path, row, f"{name} {unread[name][row]}")
     for row, name in recordings[~recordings.isin([*table["recording"], ""])].items():
         problems.add(cohort, row, f"recording {shown(name)} is not in {path}. Check its spelling.")
     for row, column in np.argwhere(np.isinf(predictors.to_numpy())):

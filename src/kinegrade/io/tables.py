@@ -5,8 +5,9 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
@@ -29,6 +30,8 @@ MAX_BYTES = 2_000_000_000
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 5_000
 MAX_PACKING = 200  # real tables shrink 3 to 30 times under gzip, and padding 1,000 times
+
+NotANumber = Callable[[int, str, str], None]  # is given the row, the column and what is wrong
 
 
 class _Header(NamedTuple):
@@ -58,23 +61,34 @@ def read_table(
     numeric: Container[str] = (),
     columns: Mapping[str, str] | None = None,
     optional: Sequence[str] = (),
+    not_a_number: NotANumber | None = None,
 ) -> pd.DataFrame:
     """The rows that are not empty, indexed by their row numbers in the file, under `plain_name` headers.
 
     `numeric` columns are floats, NaN where blank. The others are categories of stripped text.
     `columns` gives the user's name for some of ours; it applies where the table has that name.
     `optional` names help to find the header. `attrs["typed"]` has each column's header as it was typed.
+    With `not_a_number`, such a cell is reported there and reads as NaN, instead of raising.
     """
-    ours = {plain_name(theirs): plain_name(name) for name, theirs in (columns or {}).items()}
+    renames = {plain_name(name): plain_name(theirs) for name, theirs in (columns or {}).items()}
+    if "recording" in renames.values():  # it may stand for the subject too, and stays the recording
+        renames = {"recording": "recording"} | renames
+    ours = {theirs: name for name, theirs in reversed(renames.items())}
     wanted = [*required, *optional, *ours]
     with _opened(path, wanted) as text:
         header = _find_header(text, wanted)
+        # One column may have two of our names, as REDCap's record_id is often recording and subject.
+        copies = {
+            name: ours[theirs]
+            for name, theirs in renames.items()
+            if theirs in header.names and ours[theirs] != name
+        }
         header = header._replace(names=[ours.get(name, name) for name in header.names])
-        _check_header(path, header, required, required or optional)
+        _check_header(path, header, [name for name in required if name not in copies], required or optional)
         text.seek(0)
         *_, typed = islice(csv.reader(text, delimiter=header.separator, skipinitialspace=True), header.row)
         try:
-            chunks = list(_chunks(path, text, header, numeric))
+            chunks = list(_chunks(path, text, header, numeric, not_a_number or partial(_stop, path)))
         except pd.errors.ParserError as error:
             if long := re.search(r"fields in line (\d+)", str(error)):
                 raise _too_many_cells(path, header.row + int(long[1])) from error
@@ -87,8 +101,10 @@ def read_table(
         )
         for name in list(chunks[0])
     }
+    cells |= {name: cells[original].copy() for name, original in copies.items()}
     table = pd.DataFrame(cells, np.concatenate([chunk.index for chunk in chunks]), copy=False)
     table.attrs["typed"] = dict(zip(header.names, map(str.strip, typed), strict=True))
+    table.attrs["typed"] |= {name: table.attrs["typed"][original] for name, original in copies.items()}
     return table
 
 
@@ -192,7 +208,9 @@ def _check_header(path: Path, header: _Header, required: Sequence[str], usual: S
         raise row_error(path, header.row, problem)
 
 
-def _chunks(path: Path, text: TextIO, header: _Header, numeric: Container[str]) -> Iterator[pd.DataFrame]:
+def _chunks(
+    path: Path, text: TextIO, header: _Header, numeric: Container[str], not_a_number: NotANumber
+) -> Iterator[pd.DataFrame]:
     """Parse piece by piece, so that text is never held for more than a piece of the numbers."""
     named = {column: name for column, name in enumerate(header.names) if name}
     numbers = {column for column, name in named.items() if name in numeric}
@@ -222,7 +240,9 @@ def _chunks(path: Path, text: TextIO, header: _Header, numeric: Container[str]) 
             if (stray := _text(piece[column]) != "").any():
                 raise _too_many_cells(path, piece.index[stray.argmax()])
         columns = {
-            name: _numbers(path, name, piece[column], decimal) if column in numbers else _text(piece[column])
+            name: _numbers(name, piece[column], decimal, not_a_number)
+            if column in numbers
+            else _text(piece[column])
             for column, name in named.items()
         }
         filled = [~np.isnan(cells) if name in numeric else cells != "" for name, cells in columns.items()]
@@ -234,16 +254,20 @@ def _text(cells: pd.Series) -> pd.Categorical:
     return pd.Categorical(distinct.astype(str).str.strip("\0").str.strip())[codes]
 
 
-def _numbers(path: Path, name: str, cells: pd.Series, decimal: str) -> Floats:
+def _numbers(name: str, cells: pd.Series, decimal: str, not_a_number: NotANumber) -> Floats:
     if cells.dtype.kind in "fiu":
         return cells.to_numpy(float)
-    values = np.empty(len(cells))
+    values = np.full(len(cells), np.nan)
     for index, cell in enumerate(cells.tolist()):
         try:
             values[index] = parse_number(str(cell), decimal)
         except UsageError as error:
-            raise row_error(path, cells.index[index], f"{name} {error}") from None
+            not_a_number(cells.index[index], name, str(error))
     return values
+
+
+def _stop(path: Path, row: int, name: str, problem: str) -> None:
+    raise row_error(path, row, f"{name} {problem}") from None
 
 
 def _too_many_cells(path: Path, row: int) -> UsageError:

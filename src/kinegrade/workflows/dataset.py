@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from kinegrade.core.dataset import UNGRADED, Dataset, Input, LeftOut
 from kinegrade.core.errors import UsageError
 from kinegrade.core.scale import Scale
-from kinegrade.io.cells import shown
+from kinegrade.io.cells import plain_name, shown
 from kinegrade.io.cohort import cohort_table
 from kinegrade.io.features import read_covariates, read_features
 from kinegrade.io.grades import Coding, Listed
 from kinegrade.io.problems import Problems
+from kinegrade.io.rating_columns import KEYS
+from kinegrade.io.results import label_key
 from kinegrade.workflows.truth import Truth, cohort_grades, read_item
 
 BLANK_ROW = "Its row of the features table is blank. Fill it in."
@@ -80,6 +82,8 @@ def load_dataset(
             with problems.collect():
                 ratings = read_item(Path(ratings_path), coding, everyone["recording"], problems, sources)
     problems.raise_any()
+    if graded:
+        _check_columns(columns or {}, [everyone, predictors], bool(ratings))
 
     truth = Truth(np.full(len(table), UNGRADED))
     if graded:
@@ -139,10 +143,21 @@ def _with_predictors(
     return replace(whole.take(np.flatnonzero(reasons == "")), refused=refused)
 
 
+def _check_columns(columns: Mapping[str, str], tables: Sequence[pd.DataFrame], has_ratings: bool) -> None:
+    """After a slip in --column, a column that happens to have our name would be used in its place."""
+    headers = {plain_name(typed) for table in tables for typed in table.attrs.get("typed", {}).values()}
+    unchecked = (*KEYS, "grade") if has_ratings else ("recording",)  # wrong ids show when tables are joined
+    for ours, theirs in columns.items():
+        if plain_name(theirs) not in headers and plain_name(ours) not in unchecked:
+            raise UsageError(f"No table has a column {shown(theirs)} to read as {ours}. Correct --column.")
+
+
 def _check_subjects(path: Path, subjects: pd.Series, problems: Problems) -> None:
     """One person under two spellings could land on both sides of a split."""
     spellings: dict[str, str] = {}
     for row, subject in subjects.drop_duplicates().items():
-        if (first := spellings.setdefault(subject.casefold(), subject)) != subject:
-            problem = f"subject {shown(subject)} differs from {shown(first)} only in letter case."
+        if (first := spellings.setdefault(label_key(subject) or subject.casefold(), subject)) != subject:
+            problem = (
+                f"subject {shown(subject)} differs from {shown(first)} only in letter case, spacing or form."
+            )
             problems.add(path, row, f"{problem} Spell one person one way, and two people differently.")

@@ -10,6 +10,7 @@ from typing import Unpack
 from kinegrade.core.dataset import Dataset
 from kinegrade.core.errors import UsageError
 from kinegrade.evaluation.card import validation_figures
+from kinegrade.evaluation.cautions import is_simulated
 from kinegrade.evaluation.runs import Run, cross_validate
 from kinegrade.io.cells import plain_name
 from kinegrade.learn.model import Model
@@ -17,6 +18,8 @@ from kinegrade.learn.training import Recipe, fit_model
 from kinegrade.stats.splits import subject_folds
 from kinegrade.workflows.dataset import Sources, load_dataset
 from kinegrade.workflows.output_file import keypoints_beside
+
+SIMULATED = "It learned from a simulated cohort, so its grades and figures say nothing about patients."
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +65,9 @@ def train(
     named = {plain_name(name.partition("=")[0]) for name in sources.get("predictors") or ()}
     covariates = tuple(each.name for each in model.inputs if each.name.partition("=")[0] in named)
     model = replace(model, covariates=covariates)
+    if is_simulated(dataset.cohort):  # in its name too, which goes wherever a grade goes
+        card = replace(model.card, limits=(SIMULATED, *model.card.limits))
+        model = replace(model, label=f"simulated-{model.label}", card=card)
     if output:
         model.save(output)
     return model

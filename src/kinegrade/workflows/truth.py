@@ -1,5 +1,6 @@
 """The grades to learn from: the cohort table's own, or the raters' consensus."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -14,10 +15,13 @@ from kinegrade.core.ratings import Ratings
 from kinegrade.io.cells import shown
 from kinegrade.io.grades import Coding
 from kinegrade.io.problems import Problems
+from kinegrade.io.rating_columns import listed
 from kinegrade.io.ratings import read_ratings
 from kinegrade.raters.consensus import consensus
 
 MAJORITY_VOTE = "mode"
+
+log = logging.getLogger(__name__)
 
 
 class Truth(NamedTuple):
@@ -86,11 +90,7 @@ def read_item(
 ) -> Ratings:
     """The ratings of the one item and condition that the options choose."""
     table = read_ratings(path, coding, options.get("columns"), options.get("grades", ())).table
-    unknown = table["recording"][~table["recording"].isin(recordings)].drop_duplicates()
-    for row, name in unknown.items():
-        problems.add(
-            path, row, f"recording {shown(name)} is not in the cohort. Correct it, or delete its ratings."
-        )
+    table = _of_cohort(path, table, recordings, problems)
     for column in ("item", "condition"):
         present = {str(name).casefold(): name for name in table[column].unique()}
         chosen = (options.get(column) or "").casefold()
@@ -101,3 +101,24 @@ def read_item(
             raise UsageError(f"{path} has the {column}s {names}. Choose one with --{column}.")
     kept = {name: table[name].cat.remove_unused_categories() for name in ("item", "condition")}
     return Ratings(table.assign(**kept), coding.scale)
+
+
+def _of_cohort(path: Path, table: pd.DataFrame, recordings: pd.Series, problems: Problems) -> pd.DataFrame:
+    """A cohort may be part of what was rated, but a mistyped id must not lose a rating unseen.
+
+    A slip shows as an id that one rater alone used, or as a recording of the cohort with no ratings.
+    """
+    is_listed = table["recording"].isin(recordings)
+    doubtful = others = table[~is_listed]
+    if recordings.isin(table["recording"]).all():
+        doubtful = others[others.groupby("recording", observed=True)["rater"].transform("nunique") == 1]
+    for row, name in doubtful["recording"].drop_duplicates().items():
+        problems.add(
+            path, row, f"recording {shown(name)} is not in the cohort. Correct it, or delete its ratings."
+        )
+    if len(doubtful) or others.empty:
+        return table
+    log.warning(
+        "%s: left out, as the cohort does not list them: %s.", path, listed(others["recording"].unique())
+    )
+    return table[is_listed]
