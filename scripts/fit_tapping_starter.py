@@ -58,6 +58,8 @@ def population(park):
 def limits(park, given):
     severe, undiagnosed = park.grade >= 3, park.grade[park.diagnosed == "no"]
     return (
+        "On 32 hands from another clinic, its only outside test, it did no better than giving every hand the "
+        "same grade. Read the measures, and test it on your own patients before you use its grades.",
         f"It under-grades severe hands: {(given < park.grade)[severe].sum()} of the {severe.sum()} that the "
         "experts graded 3 or 4 got a lower grade, and their ranges miss more often.",
         "It was fitted on the study's own table of measures, which comes without the videos, so kinegrade's "

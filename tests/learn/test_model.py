@@ -230,6 +230,7 @@ def test_the_starter_grades_small_slow_uneven_taps_worse():
     )
     assert (brisk.value, poor.value, brisk.cautions, poor.cautions) == (0, 3, (), ())
     assert starter.card.experimental
+    assert "another clinic" in starter.card.limits[0]
 
 
 def test_the_shipped_starter_equals_a_refit(data):
