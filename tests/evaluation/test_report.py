@@ -13,6 +13,7 @@ def evaluations(tmp_path_factory):
     folder, study = tmp_path_factory.mktemp("report"), tables()
     study["features"].loc[6, ["a", "b", "c"]] = np.nan
     study["cohort"]["simulated"] = "yes"
+    study["cohort"]["side"] = ""
     names = {"r6": HOSTILE, "r7": "=1+1", "x": HOSTILE, "west": HOSTILE}
     options = written(folder, {name: table.replace(names) for name, table in study.items()})
     methods = ["ordinal-logistic", "ordinal-logistic:penalty=50"]
@@ -30,6 +31,7 @@ def test_the_page_says_what_was_found(open_report, evaluations):
     assert text.count("not a medical device") == text.count("marked as simulated") == 1
     assert "holds only for the training population" in text
     assert first.run.dataset.notes[0] in text
+    assert "side: (blank)" not in text
     assert f"{first.metrics['mae'].value:.2f}" in page.locator("#result tbody td").first.inner_text()
     refused = page.locator("#cohort tr", has_text="Recordings refused").locator("td").all_inner_texts()
     assert refused == ["0", "0", "0", "1", "0", "1"]

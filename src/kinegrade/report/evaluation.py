@@ -65,7 +65,7 @@ def _cohort_rows(dataset: Dataset, named: Sequence[str]) -> list[tuple[str, list
         ("Subjects evaluated", [len(set(dataset.subjects[group])) for group in groups]),
     ]
     for column in dict.fromkeys([*DESCRIBED, *named]):
-        if column in cohort:
+        if column in cohort and not cohort[column].map(is_blank).all():
             rows += _described(cohort, column, groups)
     return rows
 
