@@ -119,12 +119,13 @@ def test_assess_and_predict_agree_and_refuse_a_frontal_walk(walks, tmp_path):
     (tmp_path / "new.csv").write_text(
         "recording,path,exam\nside,side.csv,\nfront,front.csv,gait\nhand,side.csv,tapping\n"
     )
-    side, front = kinegrade.assess(tmp_path / "new.csv", "gait", model=walks / "model")
+    side, front = kinegrade.assess(tmp_path / "new.csv", "gait", model=walks / "model", output=tmp_path)
     table = kinegrade.predict(tmp_path / "new.csv", walks / "model")
     assert side.grade.value == table.grade[0] == 2
     assert side.to_json()["grade"]["influences"]["step_length_legs"] > 0
     assert front.measures["cadence_steps_per_min"] and not front.grade
-    assert front.why_ungraded == table.reason[1] and "frontal view" in table.reason[1]
+    assert (side.status, front.status) == ("ok", "refused")
+    assert str(front.refusal) == table.reason[1] and "frontal view" in table.reason[1]
     assert "another exam" in table.reason[2]
 
 

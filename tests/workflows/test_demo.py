@@ -34,6 +34,12 @@ def test_the_demo_prints_results_and_writes_reports_without_pictures(demo):
     assert "image/jpeg" not in (folder / "walk.html").read_text()
 
 
+def test_the_demo_keeps_a_users_own_file(tmp_path):
+    (tmp_path / "walk.mp4").write_text("a patient's walk")
+    assert run("demo", "-o", tmp_path).returncode == 2
+    assert (tmp_path / "walk.mp4").read_text() == "a patient's walk"
+
+
 def test_a_video_is_tracked_once_whatever_its_name(demo, no_tracking, monkeypatch):
     folder, _ = demo
     renamed = shutil.copy(folder / "walk.mp4", folder / "renamed.mp4")

@@ -13,7 +13,10 @@ from kinegrade.core.skeleton import Side
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """Holds either findings or a refusal. Findings may come without a grade: `why_ungraded` then says why."""
+    """Holds findings or a refusal; both, where the chosen model is not made for this recording.
+
+    Findings may come without a grade: `why_ungraded` then says why.
+    """
 
     recording: str
     exam: str

@@ -80,7 +80,9 @@ def assess(
         check_outputs([folder / name for name in names], [*paths, *(each.path for each in recordings)])
 
     reader = MotionReader.of(chosen, skeleton, units, folder and folder / KEPT_FOLDER)
-    assessor = Assessor(chosen, reader, _model_for(chosen, model), folder, overlay, frames, is_batch)
+    assessor = Assessor(
+        chosen, reader, _model_for(chosen, model), folder, overlay, frames, is_batch, bool(model)
+    )
     assessments = assessor.run(recordings, executor, progress)
     if folder and is_batch:
         write_table(_with_cohort(results_table(assessments, chosen), recordings), folder / RESULTS_NAME)

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 STILLS = 4
 NO_MODEL = (
     "No {exam} model ships with kinegrade, because no open data supports one. Train one on your own rated "
-    "recordings with `kinegrade train cohort.csv --exam {exam} -o MODEL`, and give it with --model."
+    "recordings (kinegrade train cohort.csv --exam {exam} -o MODEL), and give it with --model."
 )
 
 
@@ -41,6 +41,7 @@ class Assessor:
     overlay: bool = False
     frames: bool = False
     is_batch: bool = True
+    model_was_chosen: bool = False  # by the user, who then expects its grade
 
     def run(
         self, recordings: Sequence[Recording], executor: Executor | None, progress: Callable[[float], None]
@@ -115,7 +116,10 @@ class Assessor:
         try:
             return replace(blank, findings=outcome, grade=self.model.grade(outcome))
         except Refusal as ungraded:
-            return replace(blank, findings=outcome, why_ungraded=str(ungraded))
+            # A patient too impaired for the model is a finding. The wrong model for a recording is a refusal.
+            unfit = self.model_was_chosen and self.model.mismatch(None, outcome.view, outcome.motion.source)
+            refusal = ungraded.with_traceback(None) if unfit else None
+            return replace(blank, findings=outcome, refusal=refusal, why_ungraded=str(ungraded))
 
     def _pictures(
         self, recording: Recording, assessments: Sequence[Assessment], report: Path
