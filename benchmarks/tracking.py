@@ -79,9 +79,10 @@ def main(runs):
             distance = np.nanmedian(np.linalg.norm(ours - theirs, axis=2) / size_px[:, None])
             found = f"{motion.seen.sum()} and {np.isfinite(size_px).sum()} of {frames}"
             ratios.append(peer_s / ours_s)
+            share = floor_s(video, part, frames) / ours_s
             print(
                 f"| {part}, {short_side_px}p | {frames / ours_s:.0f} | {frames / peer_s:.0f} "
-                f"| {ratios[-1]:.2f} | {floor_s(video, part, frames) / ours_s:.0%} | {found} | {distance:.2%} |",
+                f"| {ratios[-1]:.2f} | {share:.0%} | {found} | {distance:.2%} |",
                 flush=True,
             )
     print(f"\nGeometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}")

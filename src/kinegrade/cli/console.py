@@ -72,5 +72,6 @@ def _verdict(assessment: "Assessment") -> str:
         return f"Refused. {assessment.refusal}"
     if not (grade := assessment.grade):
         return ""
-    value, low, high = map(grade.scale.label, (grade.value, *grade.range))
-    return f"Grade {value}, plausibly {low} to {high}, by {grade.model}"
+    from kinegrade.report.wording import grade_range
+
+    return f"Grade {grade.scale.label(grade.value)} (plausible range: {grade_range(grade)}), by {grade.model}"

@@ -1,15 +1,12 @@
 """The verb `evaluate`: how well can this cohort be graded?"""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.dataset import Dataset
@@ -29,6 +26,7 @@ from kinegrade.learn.training import Recipe
 from kinegrade.report.evaluation import write_evaluation
 from kinegrade.report.evaluation_tables import metrics_table, predictions_table
 from kinegrade.stats.splits import Fold
+from kinegrade.workflows.cores import cores
 from kinegrade.workflows.dataset import Sources, load_dataset
 from kinegrade.workflows.model_sources import sources_for
 from kinegrade.workflows.motions import KEPT_FOLDER
@@ -91,7 +89,7 @@ def evaluate(
     )
     groups, values = _columns(dataset.cohort, split, by, covariates)
     cautions = cohort_cautions(dataset)
-    with _cores(executor) as pool:
+    with cores(executor) as pool:
         if fitted:
             runs, description = [apply_model(dataset, fitted)], NOT_REFITTED
             cautions += model_cautions(dataset, fitted)
@@ -133,17 +131,6 @@ def _columns(
         groups["site"] = sites_of(cohort)
     named = {column: numbers(cohort, column) for column in map(plain_name, covariates)}
     return groups, named or default_covariates(cohort)
-
-
-@contextmanager
-def _cores(executor: Executor | None) -> Iterator[Executor]:
-    """The matrices are small, so a fold on each core beats one fold on all of them."""
-    own = ThreadPoolExecutor(os.cpu_count())
-    try:
-        with threadpool_limits(1):
-            yield executor or own
-    finally:
-        own.shutdown(cancel_futures=True)
 
 
 def _runs(

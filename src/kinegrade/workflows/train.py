@@ -16,6 +16,7 @@ from kinegrade.io.cells import plain_name
 from kinegrade.learn.model import Model
 from kinegrade.learn.training import Recipe, fit_model
 from kinegrade.stats.splits import subject_folds
+from kinegrade.workflows.cores import cores
 from kinegrade.workflows.dataset import Sources, load_dataset
 from kinegrade.workflows.output_file import keypoints_beside
 
@@ -83,5 +84,6 @@ def validated_model(
     """The model fitted on every recording, and the cross-validation whose figures its card holds."""
     model = fit_model(dataset, recipe)
     split = subject_folds(dataset.subjects, dataset.grades, folds, recipe.seed)
-    run = cross_validate(dataset, recipe, split, executor, progress)
+    with cores(executor) as pool:
+        run = cross_validate(dataset, recipe, split, pool, progress)
     return replace(model, card=replace(model.card, validation=validation_figures(run, recipe.seed))), run
