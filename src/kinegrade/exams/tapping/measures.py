@@ -28,7 +28,7 @@ def _spread_and_decrement(name: str, label: str) -> tuple[Measure, Measure]:
             f"{name}_decrement_percent",
             f"{label} decrement",
             "%",
-            "Fall from the median of the first third of the taps to that of the last. Negative is a rise.",
+            "Fall from the mean of the first third of the taps to that of the last. Negative is a rise.",
             0,
             better="lower",
         ),
@@ -71,7 +71,7 @@ MEASURES = (
         "amplitude_palms",
         "Amplitude",
         "palms",
-        "Median change in the gap between the fingertips. A palm is the length from wrist to index knuckle.",
+        "Mean change in the gap between the fingertips. A palm is the length from wrist to index knuckle.",
         better="higher",
     ),
     *_spread_and_decrement("amplitude", "Amplitude"),
@@ -79,7 +79,7 @@ MEASURES = (
         "opening_speed_palms_per_s",
         "Opening speed",
         "palms/s",
-        "Median across taps of the mean speed from 10% to 90% of the opening.",
+        "Speed from 10% to 90% of the opening, averaged over the taps.",
         1,
         better="higher",
     ),
@@ -88,7 +88,7 @@ MEASURES = (
         "closing_speed_palms_per_s",
         "Closing speed",
         "palms/s",
-        "Median across taps of the mean speed from 10% to 90% of the closing.",
+        "Speed from 10% to 90% of the closing, averaged over the taps.",
         1,
         better="higher",
     ),
@@ -164,7 +164,7 @@ def tap_measures(trace: Trace, taps: Sequence[Tap], pauses: Sequence[Pause]) -> 
         ("opening_speed", "palms_per_s", np.array([tap.opening.speed_per_s for tap in whole])),
         ("closing_speed", "palms_per_s", np.array([tap.closing.speed_per_s for tap in whole])),
     ):
-        measures[f"{name}_{unit}"] = float(np.median(values)) if whole else None
+        measures[f"{name}_{unit}"] = float(values.mean()) if whole else None
         measures[f"{name}_cv"] = _cv(values)
         measures[f"{name}_decrement_percent"] = _decrement_percent(values)
     return measures
@@ -188,4 +188,5 @@ def _decrement_percent(values: Floats) -> float | None:
     if len(values) < MIN_FOR_DECREMENT:
         return None
     third = len(values) // 3
-    return float(100 * (1 - np.median(values[-third:]) / np.median(values[:third])))
+    # Means, because the median of a few irregular taps leaps when one tap is read a little differently.
+    return float(100 * (1 - values[-third:].mean() / values[:third].mean()))
