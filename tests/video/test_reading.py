@@ -58,6 +58,15 @@ def test_rotation_tags_are_applied(tmp_path, quarters, flip):
     assert corner_colours(frame) == pytest.approx(shown[:, ::-1] if flip else shown, abs=6)
 
 
+def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = film(
+        tmp_path / "a.avi", [quadrants()] * 3, prepare=lambda stream: stream.metadata.update(title="cafe")
+    )
+    path.write_bytes(path.read_bytes().replace(b"cafe", b"caf\xe9", 1))
+    assert b"caf\xe9" in path.read_bytes()
+    assert first(path).size_px == (96, 64)
+
+
 def test_pixels_that_are_not_square_are_stretched(tmp_path):
     def widen(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -17,6 +18,8 @@ from kinegrade.io.frame import BITS_BY_FORMAT, Frame
 
 # FFmpeg also opens playlists, which name other files and hosts; these containers cannot.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf"
+# PyAV 18, the last for Python 3.11, fails on tags that are not UTF-8 unless told not to. 19 lacks the option.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 MAX_SIDE_PX = 8192
 MAX_FRAMES = 500_000  # over two hours at 60 fps
 MAX_SHORTFALL_S = 0.5  # a whole file's streams may end this much before its stated length
@@ -112,9 +115,7 @@ class Video:
             if not self.path.stat().st_size:
                 raise Refusal(f"{name} is empty.", COPY_AGAIN)
             options = {"format_whitelist": CONTAINERS + ",wav,mp3,aac,ogg,flac"}  # sound, to say that it is
-            with av.open(
-                f"file:{self.path}", container_options=options, metadata_errors="replace"
-            ) as container:
+            with av.open(f"file:{self.path}", container_options=options, **LENIENT_TAGS) as container:
                 cover_art = av.stream.Disposition.attached_pic
                 streams = [stream for stream in container.streams.video if not stream.disposition & cover_art]
                 if not streams and container.streams.audio:
