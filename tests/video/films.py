@@ -23,11 +23,11 @@ def film(path, pictures, times_s=None, *, codec="libx264", pixels="yuv420p", pre
     with av.open(f"file:{path}", "w", container_options=options) as container:
         quiet = {"x265-params": "log-level=none"} if codec == "libx265" else {}
         stream = container.add_stream(codec, 30, quiet)
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         stream.time_base = stream.codec_context.time_base = tick_s
         if codec != "libx264":
-            stream.bit_rate = 2_000_000
+            stream.codec_context.bit_rate = 2_000_000
         if prepare:
             prepare(stream)
         for time_s, picture in zip(times_s, pictures, strict=True):

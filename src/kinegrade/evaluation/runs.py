@@ -69,14 +69,14 @@ def _check_grades(dataset: Dataset, folds: Sequence[Fold]) -> None:
     """Before any fitting: a fold with one grade to learn from has nothing to learn."""
     if len(grades := np.unique(dataset.grades)) == 1:
         raise UsageError(
-            f"Every recording has grade {dataset.scale.label(grades[0])}, so there is nothing to learn. "
+            f"Every recording has grade {dataset.scale.label(int(grades[0]))}, so there is nothing to learn. "
             "Add recordings of another grade."
         )
     for number, (train, test) in enumerate(folds, start=1):
         if len(grades := np.unique(dataset.grades[train])) == 1:
             others = np.unique(dataset.subjects[test][dataset.grades[test] != grades[0]])
             raise UsageError(
-                f"Fold {number} would learn from grade {dataset.scale.label(grades[0])} alone"
+                f"Fold {number} would learn from grade {dataset.scale.label(int(grades[0]))} alone"
                 + (f", once it holds out subject {others[0]}" if len(others) == 1 else "")
                 + ". Add subjects of other grades, or split another way."
             )

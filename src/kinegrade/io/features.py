@@ -50,7 +50,7 @@ def read_features(
                 problems.add(path, row, f"{name} {unread[name][row]}")
     for row, name in recordings[~recordings.isin([*table["recording"], ""])].items():
         problems.add(cohort, row, f"recording {shown(name)} is not in {path}. Check its spelling.")
-    for row, column in np.argwhere(np.isinf(predictors.to_numpy())):
+    for row, column in np.argwhere(np.isinf(predictors.to_numpy())).tolist():
         problems.add(
             path,
             table.index[row],

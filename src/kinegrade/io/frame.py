@@ -79,7 +79,7 @@ class Frame:
     ) -> Pixels:
         plane = self.stored.planes[index]
         depth = np.uint8 if BITS_BY_FORMAT[self.stored.format.name] == 8 else np.uint16
-        samples = np.frombuffer(plane, depth).reshape(plane.height, -1)[:, : plane.width]  # type: ignore[call-overload]
+        samples = np.frombuffer(plane, depth).reshape(plane.height, -1)[:, : plane.width]  # type: ignore[call-overload, unused-ignore]
         to_plane = (self.to_stored @ to_upright @ TO_CORNER)[:2] * [[plane.width], [plane.height]]
         to_plane[:, 2] -= 0.5
         # Colour is taken from the nearest sample, as FFmpeg's own conversion takes it.

@@ -33,7 +33,7 @@ class Video:
         self.path = path
         self.start_s = start_s
         with self._open() as (container, stream):
-            if max(stream.width, stream.height) > MAX_SIDE_PX:
+            if max(stream.codec_context.width, stream.codec_context.height) > MAX_SIDE_PX:
                 raise Refusal(
                     f"{path.name} is over {MAX_SIDE_PX} pixels wide or high.", "Export a smaller copy."
                 )
@@ -43,13 +43,13 @@ class Video:
     def frames(self) -> Iterator[Frame]:
         """The frames in order. FFmpeg's threads decode ahead while the caller works."""
         with self._open() as (container, stream):
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             layout, last_s = None, -math.inf
             for time_s, stored in self._timed(container, stream):
                 if time_s > self.end_s:
                     return
                 # Of the first frame only, so that a video whose size changes midway keeps one set of axes.
-                layout = layout or _upright_layout(stored, stream.sample_aspect_ratio or Fraction(1))
+                layout = layout or _upright_layout(stored, float(stream.sample_aspect_ratio or 1))
                 if time_s >= self.start_s and time_s > last_s:
                     last_s = time_s
                     if stored.format.name not in BITS_BY_FORMAT:
@@ -132,7 +132,7 @@ class Video:
             raise Refusal(cause, f"Give an MP4, MOV, WebM, MKV or AVI file. {COPY_AGAIN}") from None
 
 
-def _upright_layout(stored: av.VideoFrame, pixel_aspect: Fraction) -> tuple[tuple[int, int], Floats]:
+def _upright_layout(stored: av.VideoFrame, pixel_aspect: float) -> tuple[tuple[int, int], Floats]:
     """The size that a player shows, and the map from its pixels to fractions of the stored picture."""
     turn = np.eye(2)  # from stored to upright axes: quarter turns and flips
     if tag := stored.side_data.get("DISPLAYMATRIX"):

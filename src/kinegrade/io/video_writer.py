@@ -20,12 +20,13 @@ def write_video(pictures: Iterable[tuple[float, Pixels]], path: Path) -> None:
         av.open(f"file:{draft}", "w", "mp4", container_options={"movflags": "faststart"}) as container,
     ):
         stream = container.add_stream("libx264", options={"preset": "veryfast"})
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = TICK_S
-        stream.codec_context.colorspace = Colorspace.ITU601  # what the conversion from RGB uses
+        codec = stream.codec_context
+        codec.pix_fmt = "yuv420p"
+        stream.time_base = codec.time_base = TICK_S
+        codec.colorspace = Colorspace.ITU601  # what the conversion from RGB uses
         for index, (time_s, picture) in enumerate(pictures):
             if not index:
-                stream.height, stream.width = picture.shape[:2]
+                codec.height, codec.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
             frame.pts, frame.time_base = round(time_s / TICK_S), TICK_S
             container.mux(stream.encode(frame))

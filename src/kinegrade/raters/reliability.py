@@ -48,9 +48,9 @@ def one_way_icc(counts: Floats, grades: Floats) -> tuple[Estimate, Estimate]:
         return UNDEFINED, UNDEFINED
     means = counts @ grades / raters
     between = raters @ (means - raters @ means / total) ** 2 / (recordings - 1)
-    within = (counts * (grades - means[:, None]) ** 2).sum() / (total - recordings)
+    within = (counts * (grades - means[:, None]) ** 2).sum() / (float(total - recordings))
     usual_raters = (total - raters @ raters / total) / (recordings - 1)
-    return _icc(between, within, usual_raters, recordings - 1, total - recordings)
+    return _icc(between, within, usual_raters, recordings - 1, float(total - recordings))
 
 
 def two_way_icc(grid: Floats) -> tuple[Estimate, Estimate, Estimate, Estimate]:

@@ -59,7 +59,7 @@ def write_agreement(
     path: Path,
 ) -> None:
     """`verdicts` and `summaries` have an entry for each item and condition."""
-    least_agreed = np.argsort([each.alpha for each in summaries], kind="stable")
+    least_agreed = np.argsort([each.alpha for each in summaries], kind="stable").tolist()
     room = AMPLE if len(verdicts) <= AMPLE_SECTIONS else TIGHT
     write_page(
         "agreement.html",

@@ -5,6 +5,7 @@ every bootstrap sample. Distances are in steps of the scale. A metric that is un
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kinegrade.core.arrays import Bools, Floats, Ints
 from kinegrade.core.scale import Scale
@@ -85,8 +86,8 @@ def mean_of_defined(values: Floats) -> Floats:
     return ratio(np.nansum(values, axis=-1), np.isfinite(values).sum(axis=-1))
 
 
-def ratio(top: Floats, bottom: Floats) -> Floats:
-    return top / np.where(bottom > 0, bottom, np.nan)
+def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
+    return np.divide(top, np.where(np.greater(bottom, 0), bottom, np.nan))
 
 
 def _weighted_kappa(cost: Floats | Bools, confusion: Floats) -> Floats:

@@ -49,7 +49,9 @@ class Detector:
             same = _overlaps_with_first(points[:, 0], sizes_px) > MIN_OVERLAP
             same[0] = True
             mean = np.average(points[same], axis=0, weights=scores[same])
-            detections.append(Detection(mean[0], np.average(sizes_px[same], weights=scores[same]), mean[2:]))
+            detections.append(
+                Detection(mean[0], float(np.average(sizes_px[same], weights=scores[same])), mean[2:])
+            )
             points, sizes_px, scores = points[~same], sizes_px[~same], scores[~same]
         return detections
 

@@ -64,7 +64,7 @@ def _steps_from_the_side(body: Body, stretch: Stretch) -> tuple[Floats, list[Ste
         kept = min(on_floor[landed, foot], np.nanquantile(on_floor[landed : landed + KEEP_FRAMES, foot], 0.1))
         if kept - max(on_floor[lifted, foot], footfalls[foot]) < max(least, MIN_GAIN * size):
             continue  # a real step takes new ground and keeps it; a tracker's slip does not
-        footfalls[foot] = kept
+        footfalls[foot] = float(kept)
 
         speed = size / (times_s[landed] - times_s[lifted])
         middle_s = float(np.interp(0.5, done[half - 1 : half + 1], times_s[middle - 1 : middle + 1]))

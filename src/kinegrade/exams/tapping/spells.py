@@ -52,7 +52,7 @@ class Spell:
     def motion(self) -> Motion:
         """With the frame before and the frame after."""
         times_s = self.trace.motion.times_s
-        first, last = np.searchsorted(times_s, [self.start_s, self.end_s])
+        first, last = np.searchsorted(times_s, [self.start_s, self.end_s]).tolist()
         return self.trace.motion.between(times_s[max(0, first - 1)], times_s[min(last, len(times_s) - 1)])
 
     @cached_property
