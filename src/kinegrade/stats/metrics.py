@@ -87,7 +87,7 @@ def mean_of_defined(values: Floats) -> Floats:
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
-    return np.divide(top, np.where(np.greater(bottom, 0), bottom, np.nan))
+    return np.asarray(top) / np.where(np.asarray(bottom) > 0, bottom, np.nan)
 
 
 def _weighted_kappa(cost: Floats | Bools, confusion: Floats) -> Floats:
