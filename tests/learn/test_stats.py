@@ -7,7 +7,7 @@ from sklearn import metrics as peer
 from kinegrade.core.errors import UsageError
 from kinegrade.core.scale import UPDRS
 from kinegrade.stats import metrics
-from kinegrade.stats.intervals import subject_bootstrap
+from kinegrade.stats.intervals import bootstrap
 from kinegrade.stats.splits import subject_folds
 
 
@@ -44,6 +44,10 @@ def test_metrics_match_scikit_learn_when_a_grade_is_absent(seed):
     assert metrics.balanced_accuracy(confusion) == pytest.approx(peer.balanced_accuracy_score(true, answer))
     kappa = peer.cohen_kappa_score(true, answer, labels=UPDRS.grades, weights="quadratic")
     assert metrics.quadratic_kappa(confusion) == pytest.approx(kappa)
+
+
+def subject_bootstrap(metric, tallies, subjects):
+    return bootstrap(lambda drawn: {"it": metric(np.tensordot(drawn, tallies, axes=1))}, subjects)["it"]
 
 
 def test_kappa_of_a_single_grade_is_undefined():

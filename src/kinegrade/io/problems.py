@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from kinegrade.core.errors import UsageError
+from kinegrade.core.wording import first_few
 from kinegrade.io.cells import shown
 
 SHOWN_PER_TABLE, ROWS_SHOWN = 50, 20
@@ -22,9 +23,7 @@ class Problems:
         self.add_rows(table, [row], problem)
 
     def add_rows(self, table: Path, rows: Sequence[int], problem: str) -> None:
-        named = ", ".join(f"row {row}" for row in rows[:ROWS_SHOWN])
-        more = f" and {len(rows) - ROWS_SHOWN:,} more" * (len(rows) > ROWS_SHOWN)
-        self._by_table[table].append((rows[0], f"{named}{more}: {problem}"))
+        self._by_table[table].append((rows[0], f"{first_few(rows, ROWS_SHOWN, 'row {}')}: {problem}"))
 
     @contextmanager
     def collect(self) -> Iterator[None]:

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from kinegrade.core.errors import UsageError
+from kinegrade.core.wording import first_few
 from kinegrade.io.cells import is_blank, parse_number, plain_name, shown
 from kinegrade.io.grades import Coding
 
@@ -40,9 +41,7 @@ _NAME_THE_RATERS = (
 
 
 def listed(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
-    return ", ".join(map(shown, names[:NAMES_SHOWN])) + more
+    return first_few([shown(name) for name in names], NAMES_SHOWN)
 
 
 def recordings(path: Path, table: pd.DataFrame, coding: Coding) -> pd.Series:

@@ -9,6 +9,7 @@ import numpy as np
 from kinegrade.core.arrays import Floats, Ints
 from kinegrade.core.dataset import Input
 from kinegrade.core.errors import Refusal
+from kinegrade.core.wording import first_few
 from kinegrade.learn.influence import Predict, changes
 from kinegrade.learn.scaling import Scaling, unexplained
 
@@ -25,8 +26,7 @@ def transformed(inputs: Sequence[Input], values: Floats) -> Floats:
 
 
 def listed(names: Sequence[str]) -> str:
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + f" and {more} more" * (more > 0)
+    return first_few(names, NAMES_SHOWN)
 
 
 @dataclass(frozen=True, eq=False)

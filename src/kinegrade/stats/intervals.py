@@ -50,13 +50,3 @@ def bootstrap(
             float(value), float(np.minimum(low, value)), float(np.maximum(high, value))
         )
     return estimates
-
-
-def subject_bootstrap(
-    statistic: Callable[[Floats], Floats], tallies: Floats, subjects: ArrayLike, seed: int = 0
-) -> Estimate:
-    """`bootstrap` for one statistic of summed tallies.
-
-    `tallies` has an array for each recording, such as `metrics.confusions`. `statistic` takes stacked sums.
-    """
-    return bootstrap(lambda drawn: {"": statistic(np.tensordot(drawn, tallies, axes=1))}, subjects, seed)[""]

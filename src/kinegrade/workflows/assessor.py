@@ -17,6 +17,7 @@ from kinegrade.core.motion import Motion
 from kinegrade.core.span import WHOLE_S, span_s
 from kinegrade.exams.exam import Exam, Given
 from kinegrade.learn.model import Model
+from kinegrade.report.picked import picked_tracks
 from kinegrade.report.recording import write_report
 from kinegrade.workflows.motions import MotionReader
 from kinegrade.workflows.recordings import OVERLAY_ENDING, file_stems, is_table
@@ -134,10 +135,10 @@ class Assessor:
         from kinegrade.io.video import Video
         from kinegrade.report.overlay import still, write_overlay
 
-        picked = [each.findings.motion for each in assessments if each.findings] or motions
-        names = {motion.track for motion in picked} | {
-            bout.track for bout in assessments[0].bouts if bout.measured
-        }
+        findings = [each.findings for each in assessments if each.findings]
+        picked = [each.motion for each in findings] or motions
+        names = {name for each in findings for name in picked_tracks(each, assessments)}
+        names = names or {motion.track for motion in motions}
         if self.overlay:
             video = Video(recording.path, *span_s(recording.start_s, recording.end_s))
             write_overlay(video, motions, names, report.with_suffix(OVERLAY_ENDING))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from kinegrade.core.cohort import Recording
 from kinegrade.core.errors import UsageError
+from kinegrade.core.wording import first_few
 from kinegrade.io.cohort import read_cohort
 from kinegrade.io.tables import table_kind
 
@@ -20,6 +21,7 @@ VIDEO_ENDING = re.compile(r"\.(mp4|mov|m4v|webm|mkv|avi|3gp|mts|m2ts|mpe?g|wmv)$
 OVERLAY_ENDING = ".overlay.mp4"
 KEPT_ENDING = ".tracked.csv.gz"
 MAX_STEM_BYTES = 150
+NAMES_SHOWN = 5
 
 
 def is_table(path: Path) -> bool:
@@ -35,7 +37,7 @@ def find_recordings(inputs: Sequence[Path], exam: str, columns: Mapping[str, str
             raise UsageError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
             files += _in_folder(path)
-        elif _kind(path) == "cohort" or (columns and is_table(path) and _kind(path) is None):
+        elif (kind := _kind(path)) == "cohort" or (columns and is_table(path) and kind is None):
             recordings = read_cohort(path, columns).recordings
             listed += compress(recordings, of_exam(recordings, exam, path))
         else:
@@ -47,7 +49,7 @@ def find_recordings(inputs: Sequence[Path], exam: str, columns: Mapping[str, str
 def of_exam(recordings: Sequence[Recording], exam: str, table: Path) -> list[bool]:
     """For each row of a cohort table, whether it is of this exam or names none."""
     chosen = [recording.exam in (None, exam) for recording in recordings]
-    others = _some(sorted({recording.exam for recording in recordings if recording.exam} - {exam}))
+    others = first_few(sorted({each.exam for each in recordings if each.exam} - {exam}), NAMES_SHOWN)
     if not any(chosen):
         raise UsageError(f"{table} has no row whose exam is {exam}, only {others}. Check --exam.")
     if others:
@@ -87,12 +89,12 @@ def _in_folder(folder: Path) -> list[Path]:
     if not any(is_recording.values()):
         raise UsageError(f"{folder} holds no videos or keypoint tables. Check the path.")
     if others := [path.name for path, wanted in is_recording.items() if not wanted]:
-        log.warning("Passed over in %s, as neither videos nor keypoint tables: %s", folder, _some(others))
+        log.warning(
+            "Passed over in %s, as neither videos nor keypoint tables: %s",
+            folder,
+            first_few(others, NAMES_SHOWN),
+        )
     return [path for path, wanted in is_recording.items() if wanted]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def _without_endings(path: Path) -> str:
